@@ -1,0 +1,1 @@
+"""Q-Cogni: causal reinforcement learning that people can see into."""

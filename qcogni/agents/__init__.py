@@ -1,0 +1,1 @@
+"""Q-Cogni and the learners it is compared with."""

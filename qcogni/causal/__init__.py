@@ -1,0 +1,1 @@
+"""Constraints, structure discovery and Bayesian networks over discrete variables."""

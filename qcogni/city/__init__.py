@@ -1,0 +1,1 @@
+"""Streets, zones and taxi trips."""

@@ -1,0 +1,1 @@
+"""Gymnasium environments, with their variables and sub-goals."""

@@ -1,0 +1,1 @@
+"""Shortest paths, the agent's routes, and the reason for each step."""

@@ -1,0 +1,1 @@
+"""What the pages share: state, maps, charts and the graph editor."""
