@@ -12,7 +12,11 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 # Numba notices a change to a function's own file, but not to a function that it calls in another
 # file. A cache folder named after all the compiled sources keeps an upgrade from running old code.
-_SOURCES = [text for file in sorted(Path(__file__).parent.rglob("*.py")) if b"@compiled" in (text := file.read_bytes())]
+_SOURCES = [
+    text
+    for file in sorted(Path(__file__).parent.rglob("*.py"))
+    if b"@compiled" in (text := file.read_bytes())
+]
 _CACHE = user_cache_path("qcogni", appauthor=False) / hashlib.sha256(b"".join(_SOURCES)).hexdigest()[:16]
 
 

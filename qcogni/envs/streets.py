@@ -64,4 +64,6 @@ class StreetTaxiEnv(WorldEnv):
 
     def street(self, junction: int, action: int) -> int | None:
         """The street that ``action`` takes from ``junction``, or None if it takes none."""
-        return int(self.streets.first_exit[junction]) + action if action < self.world.exits[junction] else None
+        return (
+            int(self.streets.first_exit[junction]) + action if action < self.world.exits[junction] else None
+        )

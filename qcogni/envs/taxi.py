@@ -36,7 +36,9 @@ class TaxiEnv(gym.Wrapper[int, int, int, int]):
         assert self.env.spec and self.env.spec.max_episode_steps
         self.task = taxi_task("Taxi-v4", _MOVES, places, reward_unit="points", discount=_DISCOUNT)
         self.world = World(
-            np.vectorize(lambda state: self.locate(int(state)).taxi, otypes=[np.int64])(outcomes[..., 1]).copy(),
+            np.vectorize(lambda state: self.locate(int(state)).taxi, otypes=[np.int64])(
+                outcomes[..., 1]
+            ).copy(),
             outcomes[..., 0].copy(),
             -(outcomes[..., 0] * outcomes[..., 2]).sum(axis=2),
             np.full(places, len(_MOVES)),

@@ -1,0 +1,105 @@
+"""The compiled loops that put a `Learner` in a `World`. Only sights and rewards pass between them."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qcogni.agents.learner import Learner, begin, choose, update
+from qcogni.agents.q_table import has_room
+from qcogni.compiled import compiled
+from qcogni.envs.world import State, World, draw_start, see, step
+
+#: One finished episode. ``steps`` and ``return`` are the environment's own.
+EPISODE = np.dtype([("return", "f8"), ("steps", "i8"), ("delivered", "?")], align=True)
+#: One decision of the greedy policy.
+DECISION = np.dtype([(name, "i8") for name in ("place", "goal", "context", "actions", "action", "rule")])
+
+
+@compiled
+def has_settled(learner: Learner, patience: int) -> bool:
+    """Whether the agent has nothing left to learn, judged by what it knows itself.
+
+    Shared moves are learnt when every place seen has nothing untried, and each sub-goal has been achieved.
+    Q-values are when none on the greedy path has changed for ``patience`` episodes.
+    """
+    for goal in range(len(learner.rules.share)):
+        if learner.rules.share[goal]:
+            if learner.memory.tally[0]["open"] or not learner.worked[goal].sum():
+                return False
+        elif learner.status[0]["quiet"] < patience:
+            return False
+    return True
+
+
+@compiled
+def train_episodes(
+    world: World,
+    learner: Learner,
+    episodes: NDArray[np.void],
+    most_steps: int,
+    patience: int,
+    start_rng: np.random.Generator,
+    rng: np.random.Generator,
+) -> int:
+    """Fill ``episodes``, and return how many were played.
+
+    Stops early, between episodes, after ``most_steps``, when the Q-table needs to grow, or, if
+    ``patience`` is above 0, when the agent has settled.
+    """
+    for played in range(len(episodes)):
+        if most_steps <= 0 or not has_room(learner.q, world.step_limit):
+            return played
+        if patience and has_settled(learner, patience):
+            return played
+        state = draw_start(world, start_rng)
+        sight = see(world, state)
+        begin(learner, sight, True)
+        total, steps, terminated = 0.0, 0, False
+        while not terminated and steps < world.step_limit:
+            action, rule = choose(learner, sight, True, rng)
+            state, reward, achieved, terminated = step(world, state, action, rng)
+            after = see(world, state)
+            update(learner, sight, action, rule, reward, after, achieved == sight.goal, terminated)
+            sight, total, steps = after, total + reward, steps + 1
+        episode = episodes[played]
+        episode["return"], episode["steps"], episode["delivered"] = total, steps, terminated
+        most_steps -= steps
+    return len(episodes)
+
+
+@compiled
+def play_episodes(
+    world: World,
+    learner: Learner,
+    starts: NDArray[np.int64],
+    episodes: NDArray[np.void],
+    decisions: NDArray[np.void],
+    worth: NDArray[np.float64],
+    rng: np.random.Generator,
+) -> int:
+    """Play the greedy policy from each start, without learning, and return how many were played.
+
+    If ``decisions`` is not empty it receives every step, and ``worth`` what was compared; play then stops
+    early when another episode might not fit.
+    """
+    logged = 0
+    for played in range(len(starts)):
+        if 0 < len(decisions) < logged + world.step_limit:
+            return played
+        state = State(starts[played, 0], starts[played, 1], starts[played, 2])
+        begin(learner, see(world, state), False)
+        total, steps, terminated = 0.0, 0, False
+        while not terminated and steps < world.step_limit:
+            sight = see(world, state)
+            action, rule = choose(learner, sight, False, rng)
+            if len(decisions):
+                entry = decisions[logged]
+                entry["place"], entry["goal"], entry["context"] = sight.place, sight.goal, sight.context
+                entry["actions"], entry["action"], entry["rule"] = sight.actions, action, rule.value
+                for option in range(len(learner.worth)):
+                    worth[logged, option] = learner.worth[option]
+                logged += 1
+            state, reward, _, terminated = step(world, state, action, rng)
+            total, steps = total + reward, steps + 1
+        episode = episodes[played]
+        episode["return"], episode["steps"], episode["delivered"] = total, steps, terminated
+    return len(starts)
