@@ -29,6 +29,6 @@ def compiled(function: F) -> F:
     users_folder = numba.config.CACHE_DIR  # type: ignore[attr-defined]
     numba.config.CACHE_DIR = str(Path(users_folder, _CACHE.name) if users_folder else _CACHE)  # type: ignore[attr-defined]
     try:
-        return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)(function))
+        return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False, forceinline=True, no_cfunc_wrapper=True)(function))
     finally:
         numba.config.CACHE_DIR = users_folder  # type: ignore[attr-defined]

@@ -1,26 +1,31 @@
 """An agent as callers meet it: train it, then let it play."""
 
+import copy
+import itertools
 import threading
 import time
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal, NamedTuple
 
+import gymnasium as gym
 import numpy as np
 from numpy.typing import NDArray
 
 from qcogni.agents.cost_to_go import CostToGo, solve_all
-from qcogni.agents.learner import STATUS, Learner, begin, choose
+from qcogni.agents.learner import STATUS, Learner, Rule, begin, choose, update
 from qcogni.agents.loops import DECISION, EPISODE, has_settled, play_episodes, train_episodes
-from qcogni.agents.memory import Memory
+from qcogni.agents.memory import Memory, forget
 from qcogni.agents.q_table import QTable
 from qcogni.agents.settings import AGENTS, Settings
 from qcogni.agents.shortcuts import Rules, Shortcuts
 from qcogni.envs.base import Exported
 from qcogni.envs.task import Sight, Task
+from qcogni.envs.world import ABOARD, World
 from qcogni.errors import InputError
 
-MOST_STEPS = 200_000_000  #: where training "until settled" gives up
+MOST_STEPS = 300_000_000  #: where training gives up, unless told otherwise
 _CHUNK_STEPS, _CHUNK_EPISODES = 500_000, 50_000
 
 Ending = Literal["episodes", "settled", "steps", "memory", "stopped"]
@@ -40,6 +45,16 @@ class Playthrough:
     delivered: bool
     decisions: NDArray[np.void]  #: a `DECISION` per step
     worth: NDArray[np.float64]  #: [step, action] the values that were compared; NaN where there was none
+
+
+class Experience(NamedTuple):
+    """One step of training."""
+
+    sight: Sight
+    action: int
+    rule: Rule
+    reward: float
+    after: Sight
 
 
 class Agent:
@@ -73,7 +88,7 @@ class Agent:
         self.ending: Ending | None = None  #: why training last stopped
 
         status = np.zeros(1, STATUS)
-        status["alpha"], status["tries"] = settings.learning_rate, settings.tries
+        status["alpha"], status["tries"] = settings.learning_rate, settings.tries if task.random else 0
         status["gamma"] = task.discount if settings.discount is None else settings.discount
         for name in ("epsilon", "epsilon_min", "epsilon_decay"):
             status[name] = getattr(settings, name)
@@ -104,58 +119,104 @@ class Agent:
         env: Exported,
         episodes: int | None = None,
         *,
-        most_steps: int | None = None,
+        most_steps: int = MOST_STEPS,
         progress: Callable[["Agent"], bool | None] | None = None,
     ) -> "Agent":
         """Train for ``episodes`` more episodes or, with None, until there is nothing left to learn.
 
-        The episode in which ``most_steps`` more steps are reached is the last. ``progress`` is called
-        several times a second, and stops training by returning False. `ending` says which of these it was.
+        Training also ends after ``most_steps`` more steps, even within an episode, or when ``progress``,
+        which is called several times a second, returns False. `ending` says which of these it was.
         """
         if episodes is not None and episodes < 0:
             raise InputError(f"The number of episodes cannot be negative, but it is {episodes}.")
         self._check(env)
-        world = env.world
         # Enough quiet episodes to have met, almost surely, each start that the environment draws from.
-        patience = 0 if episodes is not None else 10 * max(len(world.starts) or env.task.places, 100)
-        if most_steps is None:
-            most_steps = MOST_STEPS if episodes is None else np.iinfo(np.int64).max
-        rngs = self._start_rng, self._rng
-        train_episodes(world, self.learner, np.zeros(0, EPISODE), 0, 0, *rngs)  # compile, off the clock
-        solve_all(self.learner.values._replace(column=np.zeros(0, np.int64)), self.learner.memory)
+        patience = 0 if episodes is not None else 10 * max(len(env.world.starts) or env.task.places, 100)
+        self._compile(env.world)
         self.ending = None
         while self.ending is None:
-            with self._lock:
-                started = time.perf_counter()
-                table = self.learner.q.with_room(world.step_limit, self._budget)
-                if table is not None:
-                    self.learner = self.learner._replace(q=table)
-                log = np.zeros(
-                    _CHUNK_EPISODES if episodes is None else min(episodes, _CHUNK_EPISODES), EPISODE
-                )
-                log = log[
-                    : train_episodes(world, self.learner, log, min(most_steps, _CHUNK_STEPS), patience, *rngs)
-                ]
+            wanted = _CHUNK_EPISODES if episodes is None else min(episodes, _CHUNK_EPISODES)
+            with self._timed():
+                log = self._train_chunk(env.world, wanted, most_steps, patience)
                 self.episodes = np.concatenate([self.episodes, log])
-                self.train_seconds += time.perf_counter() - started
             most_steps -= int(log["steps"].sum())
             episodes = None if episodes is None else episodes - len(log)
             if episodes == 0:
                 self.ending = "episodes"
             elif patience and has_settled(self.learner, patience):
                 self.ending = "settled"
+                with self._timed():
+                    solve_all(self.learner.values, self.learner.memory)
             elif most_steps <= 0:
                 self.ending = "steps"
-            elif table is None:
+            elif not len(log):
                 self.ending = "memory"
             elif progress and progress(self) is False:
                 self.ending = "stopped"
-        if self.ending == "settled":
-            with self._lock:
-                started = time.perf_counter()
-                solve_all(self.learner.values, self.learner.memory)
-                self.train_seconds += time.perf_counter() - started
         return self
+
+    def practise(self, env: Exported, starts: NDArray[np.int64], *, most_steps: int = MOST_STEPS) -> "Agent":
+        """Drive ``starts`` in turn, learning but with no random actions, until a whole round teaches nothing.
+
+        This is how a trained agent catches up with a world that has changed.
+        """
+        worlds = [env.world._replace(starts=start[None]) for start in self._checked(env, starts)]
+        self._compile(env.world)
+        status = self.learner.status
+        with self._timed():
+            exploration = status[["epsilon", "epsilon_min"]].copy()
+            status["epsilon"] = status["epsilon_min"] = status["quiet"] = 0
+            logs, self.ending = [self.episodes], "settled"
+            for world in itertools.cycle(worlds):
+                if status["quiet"][0] > len(worlds):
+                    break
+                logs.append(self._train_chunk(world, 1, most_steps, 0))
+                if not len(logs[-1]):
+                    self.ending = "steps" if most_steps <= 0 else "memory"
+                    break
+                most_steps -= int(logs[-1]["steps"][0])
+            status[["epsilon", "epsilon_min"]] = exploration
+            self.episodes = np.concatenate(logs)
+        return self
+
+    def learn_episode(self, env: gym.Env[Any, Any], **reset: Any) -> list[Experience]:
+        """Train for one episode through Gymnasium's own interface, and return its steps.
+
+        ``env`` must give ``info["sight"]`` and, after a step, ``info["achieved"]``, as `WorldEnv` does.
+        """
+        steps: list[Experience] = []
+        with self._timed():
+            sight = env.reset(**reset)[1]["sight"]
+            begin(self.learner, sight, True)
+            terminated = truncated = False
+            while not (terminated or truncated):
+                if not self._make_room(1):
+                    self.ending = "memory"
+                    break
+                action, rule = choose(self.learner, sight, True, self._rng)
+                if rule == Rule.NO_WAY:
+                    break
+                _, reward, terminated, truncated, info = env.step(action)
+                steps.append(Experience(sight, action, rule, float(reward), info["sight"]))
+                update(self.learner, *steps[-1], info["achieved"] == sight.goal, terminated)
+                sight = info["sight"]
+            episode = sum(step.reward for step in steps), len(steps), terminated
+            self.episodes = np.append(self.episodes, np.array([episode], EPISODE))
+        return steps
+
+    def forget(self, place: int, action: int) -> None:
+        """Make one move untried again. The agent is told nothing about where it now leads."""
+        with self._lock:
+            if len(self.learner.memory.untried):
+                forget(self.learner.memory, place, action)
+            # Any Q-value may rest on the old move and so be too low, which only trying afresh can undo.
+            self.learner = self.learner._replace(q=QTable.blank(1, len(self.task.actions)))
+
+    def copy(self) -> "Agent":
+        """An agent that knows the same, and learns separately from now on."""
+        with self._lock:
+            values = CostToGo.blank(self.learner.memory, self._budget)  # it follows from the memory
+            return copy.deepcopy(self, {id(self._lock): threading.RLock(), id(self.learner.values): values})
 
     def act(self, sight: Sight, *, first: bool = False) -> int:
         """The greedy action, for playing any environment from Python. ``first`` marks an episode's start."""
@@ -182,16 +243,44 @@ class Agent:
     def _play(
         self, env: Exported, starts: NDArray[np.int64], logged: int
     ) -> tuple[NDArray[np.void], NDArray[np.void], NDArray[np.float64]]:
-        self._check(env)
-        starts = np.array(starts, dtype=np.int64, order="C").reshape(-1, 3)
-        if starts.size and not 0 <= starts.min() <= starts.max() < self.task.places:
-            raise InputError(f"A start is three places from 0 to {self.task.places - 1}.")
+        starts = self._checked(env, starts)
         episodes = np.zeros(len(starts), EPISODE)
         decisions, worth = np.empty(logged, DECISION), np.empty((logged, len(self.task.actions)))
         with self._lock:
             rng = np.random.default_rng([self.seed, 3])
             played = play_episodes(env.world, self.learner, starts, episodes, decisions, worth, rng)
         return episodes[:played], decisions, worth
+
+    def _compile(self, world: World) -> None:
+        """Calls that do nothing, so that compiling is kept out of `train_seconds`."""
+        train_episodes(world, self.learner, np.zeros(0, EPISODE), 0, 0, 0, self._start_rng, self._rng)
+        solve_all(self.learner.values._replace(column=np.zeros(0, np.int64)), self.learner.memory)
+        QTable.blank(1, 1).with_room(1, self._budget)
+
+    @contextmanager
+    def _timed(self) -> Iterator[None]:
+        with self._lock:
+            started = time.perf_counter()
+            yield
+            self.train_seconds += time.perf_counter() - started
+
+    def _make_room(self, rows: int) -> bool:
+        table = self.learner.q.with_room(rows, self._budget)
+        if table is not None and table is not self.learner.q:
+            self.learner = self.learner._replace(q=table)
+        return table is not None
+
+    def _train_chunk(self, world: World, episodes: int, most_steps: int, patience: int) -> NDArray[np.void]:
+        self._make_room(world.step_limit)
+        log, rngs = np.zeros(episodes, EPISODE), (self._start_rng, self._rng)
+        return log[: train_episodes(world, self.learner, log, _CHUNK_STEPS, most_steps, patience, *rngs)]
+
+    def _checked(self, env: Exported, starts: NDArray[np.int64]) -> NDArray[np.int64]:
+        self._check(env)
+        starts = np.array(starts, dtype=np.int64, order="C").reshape(-1, 3)
+        if ((starts < [0, ABOARD, 0]) | (starts >= self.task.places)).any():
+            raise InputError(f"A start is three places from 0 to {self.task.places - 1}.")
+        return starts
 
     def _check(self, env: Exported) -> None:
         if (env.task.places, env.task.actions) != (self.task.places, self.task.actions):

@@ -37,6 +37,7 @@ class Rule(IntEnum):
     BEST_Q = 3  #: it has the highest Q-value
     GUESS = 4  #: nothing is known
     EXPLORING = 5
+    NO_WAY = 6  #: it has tried every move within reach, and none leads to the target
 
 
 STATUS = np.dtype(
@@ -46,7 +47,7 @@ STATUS = np.dtype(
         ("places", "i8"),  # 0 when Q-values are kept per whole state
         ("as_printed", "?"),
         ("j", "i8"),  # Algorithm 2's index of the sub-goal
-        ("quiet", "i8"),  # episodes since a Q-value on the greedy path last changed
+        ("quiet", "i8"),  # episodes since the memory, or a Q-value on the greedy path, last changed
         ("strayed", "?"),  # this episode has had a random action
         ("tried_before", "i8"),  # the memory's tally when this episode began
         ("explore_first", "?"),
@@ -105,7 +106,7 @@ def choose(learner: Learner, sight: Sight, learning: bool, rng: np.random.Genera
             status["j"] += 1
         return inferred, Rule.INFERRED
     if shared:
-        return _choose_shared(learner, sight, allowed, learning, rng)
+        return _choose_shared(learner, sight, allowed)
 
     if not learning:
         return _greedy(learner.worth, allowed, Rule.BEST_Q)
@@ -137,12 +138,16 @@ def update(
         learner.tried[goal, sight.context, action] += 1
         learner.worked[goal, sight.context, action] += int(achieved)
     if len(learner.memory.untried):
+        tally = learner.memory.tally[0]
+        before = tally["version"] + tally["tried"]
         if achieved:  # that was acting, not moving: its reward says nothing about the way to other targets
             arrive(learner.memory, sight.place, ~(1 << action))
         else:
             remember(learner.memory, sight.place, action, -reward, after.place, status["tries"])
         if not terminated:
             _notice(learner, after)
+        if tally["version"] + tally["tried"] != before:
+            status["quiet"] = 0
     if learner.rules.share[goal]:
         return
 
@@ -202,7 +207,8 @@ def _recall(learner: Learner, sight: Sight, allowed: int) -> None:
     """Set ``worth`` to minus each action's cost to go."""
     inferred = _inferred(learner, sight)
     for action in range(len(learner.worth)):
-        if action == inferred or learner.worked[sight.goal, sight.context, action]:
+        worked = sight.place == sight.target and learner.worked[sight.goal, sight.context, action] > 0
+        if action == inferred or worked:
             learner.worth[action] = 0.0
         elif allowed >> action & 1:
             learner.worth[action] = -action_cost(
@@ -213,14 +219,13 @@ def _recall(learner: Learner, sight: Sight, allowed: int) -> None:
 
 
 @compiled
-def _choose_shared(
-    learner: Learner, sight: Sight, allowed: int, learning: bool, rng: np.random.Generator
-) -> tuple[int, Rule]:
+def _choose_shared(learner: Learner, sight: Sight, allowed: int) -> tuple[int, Rule]:
     """Get to the target; there, do what has worked at targets, or try what has been tried least."""
     tried, worked = learner.tried[sight.goal, sight.context], learner.worked[sight.goal, sight.context]
     if sight.place != sight.target:
         action, rule = _greedy(learner.worth, allowed, Rule.NEAREST)
-        return (_draw_bit(allowed, rng) if learning and rule == Rule.GUESS else action), rule
+        explored = rule == Rule.GUESS and learner.memory.untried[sight.place] == 0
+        return action, Rule.NO_WAY if explored and towards_untried(learner.memory, sight.place) < 0 else rule
     best = -1
     for action in range(len(tried)):
         if allowed >> action & 1 and (

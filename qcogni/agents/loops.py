@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from qcogni.agents.learner import Learner, begin, choose, update
+from qcogni.agents.learner import Learner, Rule, begin, choose, update
 from qcogni.agents.q_table import has_room
 from qcogni.compiled import compiled
 from qcogni.envs.world import State, World, draw_start, see, step
@@ -18,16 +18,13 @@ DECISION = np.dtype([(name, "i8") for name in ("place", "goal", "context", "acti
 def has_settled(learner: Learner, patience: int) -> bool:
     """Whether the agent has nothing left to learn, judged by what it knows itself.
 
-    Shared moves are learnt when every place seen has nothing untried, and each sub-goal has been achieved.
-    Q-values are when none on the greedy path has changed for ``patience`` episodes.
+    That is so after ``patience`` episodes that taught it nothing. If all moves are shared it is so sooner:
+    when no place that it has seen has anything untried, and it has achieved each sub-goal.
     """
+    known = learner.memory.tally[0]["open"] == 0
     for goal in range(len(learner.rules.share)):
-        if learner.rules.share[goal]:
-            if learner.memory.tally[0]["open"] or not learner.worked[goal].sum():
-                return False
-        elif learner.status[0]["quiet"] < patience:
-            return False
-    return True
+        known = known and learner.rules.share[goal] and learner.worked[goal].sum() > 0
+    return bool(known or learner.status[0]["quiet"] >= patience)
 
 
 @compiled
@@ -35,18 +32,20 @@ def train_episodes(
     world: World,
     learner: Learner,
     episodes: NDArray[np.void],
+    pause_after: int,
     most_steps: int,
     patience: int,
     start_rng: np.random.Generator,
     rng: np.random.Generator,
 ) -> int:
-    """Fill ``episodes``, and return how many were played.
+    """Fill ``episodes``, and return how many were played. An episode ends early if the agent knows no way.
 
-    Stops early, between episodes, after ``most_steps``, when the Q-table needs to grow, or, if
-    ``patience`` is above 0, when the agent has settled.
+    Returns between episodes after ``pause_after`` steps, when the Q-table needs to grow, or, if ``patience``
+    is above 0, when the agent has settled. Returns at once after ``most_steps``.
     """
+    taken = 0
     for played in range(len(episodes)):
-        if most_steps <= 0 or not has_room(learner.q, world.step_limit):
+        if taken >= min(pause_after, most_steps) or not has_room(learner.q, world.step_limit):
             return played
         if patience and has_settled(learner, patience):
             return played
@@ -54,15 +53,17 @@ def train_episodes(
         sight = see(world, state)
         begin(learner, sight, True)
         total, steps, terminated = 0.0, 0, False
-        while not terminated and steps < world.step_limit:
+        while not terminated and steps < min(world.step_limit, most_steps - taken):
             action, rule = choose(learner, sight, True, rng)
+            if rule == Rule.NO_WAY:
+                break
             state, reward, achieved, terminated = step(world, state, action, rng)
             after = see(world, state)
             update(learner, sight, action, rule, reward, after, achieved == sight.goal, terminated)
             sight, total, steps = after, total + reward, steps + 1
         episode = episodes[played]
         episode["return"], episode["steps"], episode["delivered"] = total, steps, terminated
-        most_steps -= steps
+        taken += steps
     return len(episodes)
 
 
@@ -78,8 +79,8 @@ def play_episodes(
 ) -> int:
     """Play the greedy policy from each start, without learning, and return how many were played.
 
-    If ``decisions`` is not empty it receives every step, and ``worth`` what was compared; play then stops
-    early when another episode might not fit.
+    If ``decisions`` is not empty it receives every step, and ``worth`` what was compared. An episode then ends
+    where the agent knows no way, and play stops early when another episode might not fit.
     """
     logged = 0
     for played in range(len(starts)):
@@ -100,6 +101,8 @@ def play_episodes(
                 logged += 1
             state, reward, _, terminated = step(world, state, action, rng)
             total, steps = total + reward, steps + 1
+            if len(decisions) and rule == Rule.NO_WAY:
+                break
         episode = episodes[played]
         episode["return"], episode["steps"], episode["delivered"] = total, steps, terminated
     return len(starts)

@@ -14,11 +14,12 @@ _TALLY = np.dtype([("seen", "i8"), ("open", "i8"), ("tried", "i8"), ("version", 
 class Memory(NamedTuple):
     count: NDArray[np.int64]  # type: ignore[assignment]  #: [place, action] times taken
     cost: NDArray[np.float64]  #: [place, action] mean cost
+    squares: NDArray[np.float64]  #: [place, action] the sum of squared deviations from that mean
     successor: NDArray[np.int32]  #: [place, action, k] where it led, or -1
     hits: NDArray[np.int64]  #: [place, action, k] how often
     untried: NDArray[np.int64]  #: [place] a bit per action still to try; -1 before the first visit
     #: One record. ``seen`` and ``open`` count the places visited, and those with something untried. ``tried``
-    #: rises whenever ``untried`` shrinks. ``version`` rises when cost-to-go must be worked out again.
+    #: rises whenever ``untried`` changes. ``version`` rises when cost-to-go must be worked out again.
     tally: NDArray[np.void]
     # The way to the nearest untried action, and the workspace of the search that finds it.
     way: NDArray[np.int64]
@@ -31,6 +32,7 @@ class Memory(NamedTuple):
     def blank(cls, places: int, actions: int) -> "Memory":
         return cls(
             np.zeros((places, actions), np.int64),
+            np.zeros((places, actions)),
             np.zeros((places, actions)),
             np.full((places, actions, _SUCCESSORS), -1, np.int32),
             np.zeros((places, actions, _SUCCESSORS), np.int64),
@@ -58,8 +60,26 @@ def arrive(memory: Memory, place: int, worth_trying: int) -> None:
 
 
 @compiled
+def forget(memory: Memory, place: int, action: int) -> None:
+    """Make a move untried again."""
+    memory.count[place, action], memory.cost[place, action], memory.squares[place, action] = 0, 0.0, 0.0
+    for k in range(_SUCCESSORS):
+        memory.successor[place, action, k], memory.hits[place, action, k] = -1, 0
+    memory.tally[0]["version"] += 1
+    if memory.untried[place] >= 0:
+        _set_untried(memory, place, memory.untried[place] | 1 << action)
+
+
+@compiled
 def remember(memory: Memory, place: int, action: int, cost: float, successor: int, tries: int) -> None:
-    """Add one move. It stays untried until it has been made ``tries`` times."""
+    """Add one move. It stays untried until it has been made ``tries`` times.
+
+    With ``tries`` of 0, moves are not random. One is then enough, and a move that turns out differently shows
+    that the world has changed: it replaces what was remembered.
+    """
+    differs = memory.successor[place, action, 0] != successor or memory.cost[place, action] != cost
+    if not tries and memory.count[place, action] and differs:
+        forget(memory, place, action)
     k = 0
     while memory.successor[place, action, k] not in (successor, -1):
         k += 1
@@ -71,6 +91,7 @@ def remember(memory: Memory, place: int, action: int, cost: float, successor: in
     count = memory.count[place, action]
     surprise = cost - memory.cost[place, action]
     memory.cost[place, action] += surprise / count
+    memory.squares[place, action] += surprise * (cost - memory.cost[place, action])
     # Estimates that vary are looked at again each time their evidence has doubled, not at every step.
     varies = surprise != 0 or memory.successor[place, action, 1] >= 0
     if memory.hits[place, action, k] == 1 or (varies and (count <= tries or count & (count - 1) == 0)):

@@ -17,7 +17,7 @@ class Settings:
     epsilon: float = 1.0  #: the chance of a random action at the start
     epsilon_min: float = 0.01  #: ... and the least that it falls to
     epsilon_decay: float = 0.999  #: epsilon is multiplied by this at each step
-    tries: int = 1  #: how often Q-Cogni drives a move before it counts it as known; more if moves are random
+    tries: int = 16  #: where moves are random, how often Q-Cogni makes each before it counts it as known
     memory_mb: int = 1024  #: the budget for each table of values
 
     def __post_init__(self) -> None:

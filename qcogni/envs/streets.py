@@ -1,5 +1,7 @@
 """A taxi on a street map."""
 
+from collections.abc import Collection
+
 import numpy as np
 
 from qcogni.city.streets import StreetMap
@@ -18,7 +20,8 @@ class StreetTaxiEnv(WorldEnv):
     Actions: ``exit_1`` ... ``exit_k`` take a junction's streets clockwise from north; ``pickup``; ``dropoff``.
 
     Rewards, in metres: minus the street's length for a move, 0 for a pickup or dropoff that works, and minus
-    `MISUSE_M` for one that does not, or for an exit that the junction lacks.
+    `MISUSE_M` for one that does not, or for an exit that the junction lacks. A ``closed`` street looks like
+    any other, and costs as much, but the taxi turns back and ends where it began.
 
     Starts: one of ``trips``, or any two junctions if there are none. TLC does not record where a taxi came
     from, so each trip's taxi begins at a junction drawn with ``seed``.
@@ -27,7 +30,9 @@ class StreetTaxiEnv(WorldEnv):
     enough for any trip.
     """
 
-    def __init__(self, streets: StreetMap, trips: Trips | None = None, *, seed: int = 0) -> None:
+    def __init__(
+        self, streets: StreetMap, trips: Trips | None = None, *, seed: int = 0, closed: Collection[int] = ()
+    ) -> None:
         self.streets = streets
         places = streets.junctions
         exits = np.diff(streets.first_exit).astype(np.int64)
@@ -37,7 +42,8 @@ class StreetTaxiEnv(WorldEnv):
             raise InputError(f"Junction {junction} has {moves} exits. The most allowed is {_MOST_EXITS}.")
         slot = np.arange(streets.streets) - streets.first_exit[streets.tail]
         next_place = np.repeat(np.arange(places), moves).reshape(places, moves, 1)
-        next_place[streets.tail, slot, 0] = streets.head
+        is_closed = np.isin(np.arange(streets.streets), list(closed))
+        next_place[streets.tail, slot, 0] = np.where(is_closed, streets.tail, streets.head)
         cost = np.full((places, moves), MISUSE_M)
         cost[streets.tail, slot] = streets.length_m
 

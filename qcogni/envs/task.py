@@ -25,6 +25,7 @@ class Task:
     places: int  #: how many values ``Sight.place`` and ``Sight.target`` can take
     reward_unit: str
     discount: float  #: the discount rate that suits these rewards
+    random: bool = False  #: whether one move can have different outcomes or costs
 
     @property
     def goal_names(self) -> tuple[str, ...]:

@@ -34,7 +34,9 @@ class TaxiEnv(gym.Wrapper[int, int, int, int]):
         ]
         outcomes = np.array(table, dtype=float)  # [place, move, outcome, (chance, state, reward, ended)]
         assert self.env.spec and self.env.spec.max_episode_steps
-        self.task = taxi_task("Taxi-v4", _MOVES, places, reward_unit="points", discount=_DISCOUNT)
+        self.task = taxi_task(
+            "Taxi-v4", _MOVES, places, reward_unit="points", discount=_DISCOUNT, random=is_rainy
+        )
         self.world = World(
             np.vectorize(lambda state: self.locate(int(state)).taxi, otypes=[np.int64])(
                 outcomes[..., 1]

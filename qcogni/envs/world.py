@@ -32,7 +32,7 @@ class World(NamedTuple):
 
     next_place: NDArray[np.int64]  #: [place, move, outcome]; a move that does not exist stays put
     chance: NDArray[np.float64]  #: [place, move, outcome]
-    cost: NDArray[np.float64]  #: [place, move]; the reward is minus this
+    cost: NDArray[np.float64]  #: [place, move]; the reward is minus this, on average
     exits: NDArray[np.int64]  #: [place] how many of the moves exist there
     stand: NDArray[np.bool_]  #: [place] a passenger may be let out here, short of the destination
     starts: NDArray[np.int64]  #: [start, 3] episodes begin in one of these states; anywhere if empty
@@ -40,9 +40,13 @@ class World(NamedTuple):
     delivery_reward: float
     misuse_reward: float  #: for a pickup or dropoff that does nothing
     step_limit: int
+    #: [place, move] a cost's standard deviation over its mean, for gamma-distributed costs; empty if fixed
+    spread: NDArray[np.float64] = np.zeros((0, 0))
 
 
-def taxi_task(title: str, moves: dict[str, str], places: int, *, reward_unit: str, discount: float) -> Task:
+def taxi_task(
+    title: str, moves: dict[str, str], places: int, *, reward_unit: str, discount: float, random: bool = False
+) -> Task:
     """The variables that all taxi environments share, around their own ``moves`` (name: label)."""
     return Task(
         title=title,
@@ -62,6 +66,7 @@ def taxi_task(title: str, moves: dict[str, str], places: int, *, reward_unit: st
         places=places,
         reward_unit=reward_unit,
         discount=discount,
+        random=random,
     )
 
 
@@ -107,7 +112,11 @@ def step(world: World, state: State, action: int, rng: np.random.Generator) -> O
                 outcome += 1
                 draw -= world.chance[taxi, action, outcome]
         moved = State(world.next_place[taxi, action, outcome], passenger, destination)
-        return Outcome(moved, -world.cost[taxi, action], -1, False)
+        cost = world.cost[taxi, action]
+        if len(world.spread) and world.spread[taxi, action] > 0:
+            variance = world.spread[taxi, action] ** 2
+            cost *= rng.gamma(1 / variance, variance)
+        return Outcome(moved, -cost, -1, False)
     if action == moves and passenger == taxi:
         return Outcome(State(taxi, ABOARD, destination), world.boarding_reward, 0, False)
     if action == moves + 1 and passenger == ABOARD:
