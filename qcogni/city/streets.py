@@ -5,6 +5,8 @@ from __future__ import annotations
 import ast
 import hashlib
 import math
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -73,7 +75,7 @@ class StreetMap:
         """A hash of the junctions and streets. The map's name does not count."""
         digest = hashlib.sha256()
         for part in (self.node_ids, self.lon, self.lat, self.tail, self.head, self.length_m, *self.shapes):
-            digest.update(part.tobytes())
+            digest.update(np.asarray(part).tobytes())
         digest.update("\0".join(self.names).encode())
         return digest.hexdigest()[:16]
 
@@ -81,23 +83,21 @@ class StreetMap:
         """Points in the frame of ``xy_m``, which is flat and so suits a city, not a country."""
         lon0, lat0 = self.lon.mean(), self.lat.mean()
         east = (np.asarray(lon, dtype=float) - lon0) * math.cos(math.radians(lat0))
-        return np.column_stack([east, np.asarray(lat, dtype=float) - lat0]) * METRES_PER_DEGREE
+        return np.asarray(np.column_stack([east, np.asarray(lat, dtype=float) - lat0]) * METRES_PER_DEGREE)
 
     @classmethod
     def from_graph(cls, graph: nx.MultiDiGraph, name: str = "street map") -> StreetMap:
         """Convert an OSMnx graph, projected or not. ``name`` is used if the graph has none.
 
         Attributes may still be the text that GraphML stores. A street with no ``length`` is measured along
-        its shape, and the streets of an undirected graph can be driven both ways.
+        its shape.
         """
         name = str(graph.graph.get("name") or name)
         if len(graph) > MAX_JUNCTIONS:
             raise InputError(f"{name} has {len(graph):,} junctions, and the limit is {MAX_JUNCTIONS:,}.")
         node_ids, points = _junctions(graph, name)
         index = {node: junction for junction, node in enumerate(graph)}
-        edges = [(index[u], index[v], data) for u, v, data in graph.edges(data=True) if u != v]
-        if not graph.is_directed():
-            edges += [(v, u, data) for u, v, data in edges]
+        edges = [(index[u], index[v], data) for u, v, data in _directed_edges(graph) if u != v]
         if not edges:
             raise InputError(f"{name} has no streets.")
         tail, head = np.array([edge[:2] for edge in edges]).T
@@ -135,6 +135,17 @@ class StreetMap:
             shapes=tuple(shapes[street] for street in kept),
             dropped_junctions=int((~on_map).sum()),
         )
+
+
+def _directed_edges(graph: nx.MultiDiGraph) -> Iterator[tuple[Any, Any, dict[str, Any]]]:
+    """An undirected edge runs both ways, unless OSMnx has noted which way a one-way street goes."""
+    directed = graph.is_directed()
+    for u, v, data in graph.edges(data=True):
+        if directed:
+            yield u, v, data
+            continue
+        start = str(data.get("from")) if str(data.get("oneway")) == "True" else None
+        yield from ((a, b, data) for a, b in ((u, v), (v, u)) if str(b) != start)
 
 
 def _is_blank(value: object) -> bool:
@@ -182,7 +193,7 @@ def _shapes(geometries: list[Any], starts: Floats, ends: Floats, name: str) -> l
 
 def _to_degrees(parts: list[Floats], crs: object, name: str) -> list[Floats]:
     points = np.concatenate(parts)
-    if crs is not None and str(crs).lower() != "epsg:4326":
+    if crs is not None and not re.fullmatch(r"\W*(init\W+)?epsg:4326\W*", str(crs).lower()):
         from pyproj import Transformer
         from pyproj.exceptions import ProjError
 

@@ -1,32 +1,56 @@
 """Taxi trips, placed on the junctions of a street map."""
 
-from __future__ import annotations
-
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
-import duckdb
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
 from qcogni.city.streets import StreetMap
+from qcogni.city.trip_scan import ONE_JUNCTION, TOO_FAR, scan
 from qcogni.city.zones import REACH_M, Zones
 from qcogni.errors import InputError
 from qcogni.files import existing_file
 
+METRES_PER_MILE = 1609.344
+
+COLUMNS = {
+    "origin": "int32",
+    "destination": "int32",
+    "pickup_time": "datetime64[us]",
+    "dropoff_time": "datetime64[us]",
+    "metered_m": "float64",
+    "drawn": "bool",
+    "origin_zone": "int32",
+    "destination_zone": "int32",
+}
+
+Junctions = NDArray[np.int32]
+
 
 @dataclass(frozen=True, eq=False)
 class Trips:
-    """The trips that lie on a map, and an account of the rows that do not."""
+    """The trips that lie on a map, and an account of the rows that do not.
+
+    ``table`` has a row per trip, in order of pickup time, with these columns:
+
+    - ``origin``, ``destination``: two different junctions.
+    - ``pickup_time``, ``dropoff_time``: New York local time. The drop-off time may be NaT.
+    - ``metered_m``: the distance by the taximeter, or NaN.
+    - ``drawn``: whether the junctions were drawn at random, because the file gives only zones.
+    - ``origin_zone``, ``destination_zone``: TLC zone IDs, 0 when unknown.
+
+    ``rows == kept + sum(dropped.values())``.
+    """
 
     table: pd.DataFrame
     rows: int
-    dropped: dict[str, int]
+    dropped: dict[str, int]  #: reason in plain words -> rows, commonest first
     source: str
 
     @property
@@ -36,70 +60,90 @@ class Trips:
     @cached_property
     def fingerprint(self) -> str:
         """A hash of the kept trips."""
-        return hashlib.sha256(pd.util.hash_pandas_object(self.table).to_numpy().tobytes()).hexdigest()[:16]
-
-
-def _table(origin: Any, destination: Any, **known: Any) -> pd.DataFrame:
-    defaults = {"pickup_time": pd.NaT, "dropoff_time": pd.NaT, "metered_m": np.nan, "drawn": True}
-    table = pd.DataFrame(
-        {"origin": origin, "destination": destination, **defaults, "origin_zone": 0, "destination_zone": 0}
-        | known
-    )
-    kinds = ("int32", "int32", "datetime64[us]", "datetime64[us]", "float64", "bool", "int32", "int32")
-    return table.astype(dict(zip(table, kinds, strict=True)))
-
-
-def random_trips(streets: StreetMap, count: int, *, seed: int) -> Trips:
-    """Trips between two different junctions, drawn uniformly."""
-    rng = np.random.default_rng(seed)
-    origin = rng.integers(streets.junctions, size=count)
-    destination = (origin + rng.integers(1, streets.junctions, size=count)) % streets.junctions
-    return Trips(_table(origin, destination), rows=count, dropped={}, source="random pairs")
+        digest = hashlib.sha256()
+        for column in COLUMNS:
+            digest.update(self.table[column].to_numpy().tobytes())
+        return digest.hexdigest()[:16]
 
 
 def load_trips(
     paths: str | Path | Sequence[str | Path], streets: StreetMap, *, zones: Zones | None = None, seed: int = 0
 ) -> Trips:
-    """Read TLC trip files, and keep the trips with both ends on the map."""
-    files = [existing_file(p, "trips") for p in ([paths] if isinstance(paths, str | Path) else paths)]
-    db = duckdb.connect(config={"autoinstall_known_extensions": False, "autoload_known_extensions": False})
-    raw = pd.concat([db.execute("FROM query_table(?)", [str(f)]).df() for f in files]).rename(
-        columns=str.lower
-    )
-    raw = raw.rename(columns=lambda name: name.replace("tpep_", "").replace("lpep_", ""))
-    rows, drawn = len(raw), "pickup_longitude" not in raw
-    raw = raw.sort_values("pickup_datetime", kind="stable")
-    if drawn:
-        if zones is None:
-            raise InputError(
-                f"{files[0].name} gives zones, not coordinates: pass taxi_zones.zip as the zones."
-            )
-        inside, rng = zones.junctions_by_zone(streets), np.random.default_rng(seed)
-        raw = raw[raw.pulocationid.isin(inside) & raw.dolocationid.isin(inside)]
-        pairs = [
-            rng.choice(inside[a], 2, replace=False)
-            if a == b
-            else (rng.choice(inside[a]), rng.choice(inside[b]))
-            for a, b in zip(raw.pulocationid, raw.dolocationid, strict=True)
-        ]
-        raw[["origin", "destination"]] = np.reshape(pairs, (-1, 2))
-    else:
+    """Read TLC trip files (Parquet, CSV or gzipped CSV), and keep the trips with both ends on the map.
+
+    Coordinates go to the nearest junction within ``REACH_M``. Zone IDs need ``zones``, and each end is drawn
+    among its zone's junctions. The result depends on ``seed``, but not on the order of rows or files.
+    """
+    files = [existing_file(path, "trips") for path in ([paths] if isinstance(paths, str | Path) else paths)]
+    if not files:
+        raise InputError("No trips file was given.")
+    rng = _generator(seed)
+    by_zone = None if zones is None else zones.junctions_by_zone(streets)
+    found = scan(files, streets, by_zone)
+    near = found.near
+
+    drawn = near["pickup_lon"].isna().to_numpy()
+    zone_ids = near[["pickup_zone", "dropoff_zone"]].to_numpy(copy=True)
+    ends = np.empty((len(near), 2), np.int32)
+    if by_zone:
+        ends[drawn] = _draw_ends(zone_ids[drawn], by_zone, rng)
+    if not drawn.all():
         tree = KDTree(streets.xy_m)
-        for end, prefix in (("origin", "pickup"), ("destination", "dropoff")):
-            points = streets.to_metres(raw[f"{prefix}_longitude"], raw[f"{prefix}_latitude"])
-            raw[end] = tree.query(points, distance_upper_bound=REACH_M)[1]
-        raw = raw[(raw.origin < streets.junctions) & (raw.destination < streets.junctions)]
-    dropped = {"an end is off the map": rows - len(raw)}
-    dropped["both ends are at one junction"] = int((raw.origin == raw.destination).sum())
-    raw = raw[raw.origin != raw.destination].reset_index()
-    table = _table(
-        raw.origin,
-        raw.destination,
-        pickup_time=raw.pickup_datetime,
-        dropoff_time=raw.dropoff_datetime,
-        metered_m=raw.get("trip_distance", np.nan) * 1609.344,
-        drawn=drawn,
-        origin_zone=raw.get("pulocationid", 0),
-        destination_zone=raw.get("dolocationid", 0),
+        zone_of = np.zeros(streets.junctions + 1, np.int32)  # the tree answers "none" with the last index
+        if zones is not None:
+            zone_of[:-1] = zones.zone_of_junctions(streets)
+        for side, end in enumerate(("pickup", "dropoff")):
+            points = streets.to_metres(near[f"{end}_lon"][~drawn], near[f"{end}_lat"][~drawn])
+            ends[~drawn, side] = tree.query(points, distance_upper_bound=REACH_M)[1]
+        zone_ids[~drawn] = zone_of[ends[~drawn]]
+
+    too_far = (ends == streets.junctions).any(axis=1)
+    one_junction = ~too_far & (ends[:, 0] == ends[:, 1])
+    miles = near["miles"].to_numpy()
+    metered_m = np.where(np.isfinite(miles) & (miles >= 0), miles * METRES_PER_MILE, np.nan)
+    table = _table(*ends.T, near["pickup_time"], near["dropoff_time"], metered_m, drawn, *zone_ids.T)
+    dropped = found.dropped.copy()
+    dropped.update({TOO_FAR: int(too_far.sum()), ONE_JUNCTION: int(one_junction.sum())})
+    return Trips(
+        table[~too_far & ~one_junction].reset_index(drop=True),
+        rows=len(near) + found.dropped.total(),
+        dropped={
+            reason: n for reason, n in sorted(dropped.items(), key=lambda item: (-item[1], item[0])) if n
+        },
+        source=", ".join(file.name for file in files),
     )
-    return Trips(table, rows, {k: n for k, n in dropped.items() if n}, ", ".join(f.name for f in files))
+
+
+def random_trips(streets: StreetMap, count: int, *, seed: int) -> Trips:
+    """Trips between two different junctions, drawn uniformly. They have no times."""
+    if count < 0:
+        raise InputError(f"The number of random trips cannot be negative, and {count} is.")
+    rng = _generator(seed)
+    origin = rng.integers(streets.junctions, size=count)
+    destination = (origin + rng.integers(1, streets.junctions, size=count)) % streets.junctions
+    table = _table(origin, destination, pd.NaT, pd.NaT, np.nan, True, 0, 0)
+    return Trips(table, rows=count, dropped={}, source="random pairs")
+
+
+def _generator(seed: int) -> np.random.Generator:
+    if seed < 0:
+        raise InputError(f"A seed cannot be negative, and {seed} is.")
+    return np.random.default_rng(seed)
+
+
+def _table(*columns: object) -> pd.DataFrame:
+    return pd.DataFrame(dict(zip(COLUMNS, columns, strict=True))).astype(COLUMNS)
+
+
+def _draw_ends(
+    zone_ids: NDArray[np.int32], by_zone: dict[int, Junctions], rng: np.random.Generator
+) -> Junctions:
+    """For each pair of zones, a junction in each: two different ones if the zones are one and it has two."""
+    sizes = np.array([len(junctions) for junctions in by_zone.values()])
+    zone = np.searchsorted(list(by_zone), zone_ids)
+    size, same = sizes[zone], zone[:, 0] == zone[:, 1]
+    first = rng.integers(size[:, 0])
+    second = rng.integers(np.maximum(size[:, 1] - same, 1))
+    second = np.where(same, (first + 1 + second) % size[:, 1], second)
+    pool = np.concatenate(list(by_zone.values()))
+    return np.asarray(pool[(sizes.cumsum() - sizes)[zone] + np.column_stack([first, second])])
