@@ -16,9 +16,8 @@ from qcogni.causal.structure import Structure
 from qcogni.errors import InputError
 
 NOTHING: Mapping[str, int] = MappingProxyType({})
-_MAX_TABLE_CELLS = 1 << 22
 #: pyAgrum makes no promise about threads, so one at a time uses it.
-PYAGRUM_LOCK = threading.Lock()
+_PYAGRUM_LOCK = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -33,12 +32,14 @@ class Estimate:
 class Distribution:
     """The probability of each level, or None for "not observed", and the number of rows behind it.
 
-    ``possible`` is False when the network gives the evidence no chance at all.
+    When ``p`` is None, either the evidence is not ``possible``, or a share ``unobserved`` of the cases runs
+    through parent combinations never seen.
     """
 
     p: tuple[float, ...] | None
     count: int
     possible: bool = True
+    unobserved: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -62,8 +63,8 @@ class TableRow:
 class _Answers:
     """P(target, evidence | do) for every value of ``given``, with the target on the last axis.
 
-    ``filled`` takes unseen parent combinations as uniform, and ``seen`` leaves them out. Where the two differ,
-    the answer depends on something that was never observed.
+    ``filled`` takes unseen parent combinations as uniform, and ``seen`` leaves them out. Where the two
+    differ, the answer depends on something that was never observed.
     """
 
     given: tuple[str, ...]
@@ -84,9 +85,6 @@ class Network:
         self._graph.add_edges_from((edge.cause, edge.effect) for edge in structure.edges)
         if len(self._graph) != len(structure.names) or not nx.is_directed_acyclic_graph(self._graph):
             raise InputError("A Bayesian network needs edges between its own variables, with no cycle.")
-        for name, family in self._family.items():
-            if math.prod(self._levels[member] for member in family) > _MAX_TABLE_CELLS:
-                raise InputError(f"{name} has too many parents for a probability table. Raise the threshold.")
         self._counts = {name: patterns.crosstab(family) for name, family in self._family.items()}
         self._answers: dict[tuple[str, frozenset[str], frozenset[str]], _Answers] = {}
 
@@ -113,15 +111,17 @@ class Network:
             raise InputError(f"{twice} can be only one of the target, observed, and set by intervention.")
         key = (target, frozenset(evidence), frozenset(do))
         if key not in self._answers:
-            with PYAGRUM_LOCK:
+            with _PYAGRUM_LOCK:
                 self._answers[key] = self._solve(*key)
         answers = self._answers[key]
         cell = tuple(int(values[name]) for name in answers.given)
         filled, seen = float(answers.filled[cell].sum()), answers.seen[cell].tolist()
         rows = tuple(int(values[name]) if name in values else slice(None) for name in self._family[target])
         count, mass = int(self._counts[target][rows].sum()), sum(seen)
-        if mass == 0 or not math.isclose(mass, filled, rel_tol=1e-12):
-            return Distribution(None, count, possible=filled > 0)
+        if filled == 0:
+            return Distribution(None, count, possible=False)
+        if not math.isclose(mass, filled, rel_tol=1e-12):
+            return Distribution(None, count, unobserved=1 - mass / filled)
         return Distribution(tuple(p / mass for p in seen), count)
 
     def table(self, name: str) -> tuple[TableRow, ...]:
@@ -130,8 +130,8 @@ class Network:
         counts = self._counts[name].astype(np.int64)
         return tuple(TableRow(row, tuple(counts[row].tolist())) for row in np.ndindex(counts.shape[:-1]))
 
-    def conditional(self, name: str, *, unseen: float) -> NDArray[np.float64]:
-        """P(name | parents) with an axis per parent, then its own. ``unseen`` fills combinations never seen."""
+    def _conditional(self, name: str, *, unseen: float) -> NDArray[np.float64]:
+        """P(name | parents) with an axis per parent, then its own. ``unseen`` fills the gaps."""
         counts = self._counts[name]
         totals = counts.sum(axis=-1, keepdims=True)
         return np.where(totals > 0, counts / np.maximum(totals, 1), unseen)
@@ -152,7 +152,7 @@ class Network:
         needed = {target, *observed}.union(*(nx.ancestors(cut, name) for name in (target, *observed)))
         factors = [name for name in nx.topological_sort(cut) if name in needed and name not in forced]
 
-        # A table bears on the answer only if variables of unknown value link it to the target. The others cancel.
+        # A table bears on the answer only if unknown variables link it to the target. The others cancel.
         links = nx.Graph()
         for name in factors:
             links.add_edges_from(((name,), v) for v in self._family[name] if v not in observed | forced)
@@ -173,7 +173,7 @@ class Network:
             table = gum.Tensor()
             for member in reversed(self._family[name]):  # pyAgrum's first variable changes fastest
                 table.add(variables[member])
-            table.fillWith(self.conditional(name, unseen=unseen[name]).ravel().tolist())
+            table.fillWith(self._conditional(name, unseen=unseen[name]).ravel().tolist())
             product = table if product is None else product * table
             wanted = set(keep).union(*(self._family[later] for later in order[position + 1 :]))
             if spent := [member for member in product.names if member not in wanted]:

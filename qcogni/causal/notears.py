@@ -4,12 +4,13 @@ Each variable is regressed on all that may cause it, and the fit is
 
     minimise  sum_j loss_j(W) / entropy_j  +  l1 * sum_ij |W_ij|    subject to  h(W) = 0,
 
-where loss_j is the logistic (softmax) loss with an intercept, W_ij is zero for a forbidden edge, and the smooth
-function h is zero exactly when W has no cycle. Dividing by the entropy lets a rare event count as much as a
-common one. The least-squares loss is CausalNex's objective: no intercept, no scaling and no L1 term.
+where loss_j is the logistic (softmax) loss with an intercept, W_ij is zero for a forbidden edge, and the
+smooth function h is zero exactly when W has no cycle. Dividing by the entropy lets a rare event count as much
+as a common one. The least-squares loss is CausalNex's objective: no intercept, no scaling and no L1 term.
 
-The multiplier on h grows until the cycles have all but gone, which settles the order of the variables. A last,
-convex fit in that order makes h exactly zero. When the constraints leave no room for a cycle, it is the only fit.
+The multiplier on h grows until the cycles have all but gone, which gives an order of the variables. For the
+logistic loss, ``ordering`` then improves on it. A last, convex fit on the acyclic edges makes h exactly zero.
+When the constraints leave no room for a cycle, that is the only fit.
 """
 
 import time
@@ -17,10 +18,10 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from qcogni.causal import newton
+from qcogni.causal import newton, ordering
 from qcogni.causal.constraints import Constraints
 from qcogni.causal.patterns import Patterns
-from qcogni.causal.problem import Floats, Problem, reachable, simplex
+from qcogni.causal.problem import Floats, Problem, simplex
 from qcogni.causal.structure import Structure, Weights
 from qcogni.errors import InputError
 
@@ -59,19 +60,22 @@ def fit_weights(
     problem = Problem.of(patterns, constraints)
     objective, w = _objective(patterns, problem, loss, l1)
     dual = np.zeros_like(w)
-    # A call with no steps loads or compiles the solver, which is no part of the fit's time.
+    # Calls that do no work load or compile the kernels, which is no part of the fit's time.
     loading = time.perf_counter()
     newton.minimise(objective, problem.allowed, w, dual, 0.0, 0, 0.0)
+    ordering.load()
     started += time.perf_counter() - loading
 
     allowed, h = problem.allowed, 0.0
-    if (allowed & reachable(allowed | problem.required).T).any():
+    if (allowed & problem.together()).any():
         for mu in _MULTIPLIERS:
             _, h = newton.minimise(objective, allowed, w, dual, mu, _STEPS_PER_MULTIPLIER, 1e-7)
             if h < _H_TOLERANCE:
                 break
         allowed = problem.acyclic(problem.per_variable(w[:-1]))
-        w[:-1] *= allowed[np.ix_(problem.owners, problem.owners)]
+        if loss == "logistic":
+            allowed = ordering.refine(patterns, problem, allowed)
+        w[:-1] *= problem.per_column(allowed)
     settled, _ = newton.minimise(objective, allowed, w, dual, 0.0, _FINAL_STEPS, 1e-11)
 
     matrix = problem.per_variable(w[:-1])

@@ -29,7 +29,7 @@ class Patterns:
     def from_rows(
         cls, names: Iterable[str], rows: NDArray[Any], levels: Sequence[int] | None = None
     ) -> "Patterns":
-        """Collapse an integer or bool array [n, V]. Without ``levels``, each column's largest value decides."""
+        """Collapse an integer or bool array [n, V]. ``levels`` defaults to what each column needs."""
         names, rows = tuple(names), np.asarray(rows)
         if repeated := sorted({name for name in names if names.count(name) > 1}):
             raise InputError(f"Each variable needs its own name, but {', '.join(repeated)} is repeated.")
@@ -82,9 +82,11 @@ class Patterns:
         return int(self.counts[(self.rows[:, columns] == list(where.values())).all(axis=1)].sum())
 
     def crosstab(self, names: Sequence[str]) -> NDArray[np.float64]:
-        """Row counts with one axis for each of ``names``."""
+        """Row counts with one axis for each of ``names``: a variable's parents, then the variable."""
         columns = [self.column(name) for name in names]
         shape = [self.levels[column] for column in columns]
+        if math.prod(shape) > _MAX_COUNTERS:
+            raise InputError(f"{names[-1]} has too many parents for a table. Raise the threshold.")
         cells = np.ravel_multi_index(tuple(self.rows[:, columns].T), shape)
         return np.bincount(cells, self.counts, math.prod(shape)).reshape(shape).astype(np.float64)
 

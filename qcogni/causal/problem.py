@@ -45,10 +45,15 @@ class Problem:
         starts = np.cumsum([0, *(size - 1 for size in patterns.levels)], dtype=np.int64)
         return cls(columns, starts, allowed, required)
 
-    @property
-    def owners(self) -> NDArray[np.int64]:
-        """The variable that each column belongs to."""
-        return np.repeat(np.arange(len(self.allowed)), np.diff(self.starts))
+    def together(self) -> Mask:
+        """Pairs of variables that could lie on one cycle. Each variable is together with itself."""
+        reach = reachable(self.allowed | self.required)
+        return reach & reach.T
+
+    def per_column(self, mask: Mask) -> Mask:
+        """Spread a mask over pairs of variables to all pairs of their columns."""
+        widths = np.diff(self.starts)
+        return mask.repeat(widths, axis=0).repeat(widths, axis=1)
 
     def per_variable(self, coefficients: Floats) -> Floats:
         """One weight per pair of variables: the coefficient between two flags, otherwise the block's norm."""
