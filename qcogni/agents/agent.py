@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from qcogni.agents.cost_to_go import CostToGo, solve_all
 from qcogni.agents.learner import STATUS, Learner, Rule, begin, choose, update
-from qcogni.agents.loops import DECISION, EPISODE, has_settled, play_episodes, train_episodes
+from qcogni.agents.loops import DECISION, EPISODE, PLAYED, has_settled, play_episodes, train_episodes
 from qcogni.agents.memory import Memory, forget
 from qcogni.agents.q_table import QTable
 from qcogni.agents.settings import AGENTS, Settings
@@ -40,7 +40,7 @@ ENDINGS: dict[Ending, str] = {
 
 @dataclass(frozen=True, eq=False)
 class Playthrough:
-    """One episode of the greedy policy."""
+    """One episode of the greedy policy. One that loops ends with the first decision that it repeats."""
 
     delivered: bool
     decisions: NDArray[np.void]  #: a `DECISION` per step
@@ -104,7 +104,8 @@ class Agent:
             QTable.blank(1, actions),
             memory,
             CostToGo.blank(memory, self._budget),
-            *(np.zeros((*rules.infer.shape, actions), np.int64) for _ in range(2)),
+            tried=np.zeros((*rules.infer.shape, actions), np.int64),
+            worked=np.zeros((*rules.infer.shape, actions), np.int64),
             worth=np.zeros(actions),
         )
         self._start_rng, self._rng = np.random.default_rng([seed, 1]), np.random.default_rng([seed, 2])
@@ -226,7 +227,7 @@ class Agent:
             return choose(self.learner, sight, False, self._rng)[0]
 
     def score(self, env: Exported, starts: NDArray[np.int64]) -> NDArray[np.void]:
-        """An `EPISODE` of the greedy policy for each (taxi, passenger, destination)."""
+        """A `PLAYED` record of the greedy policy for each (taxi, passenger, destination)."""
         return self._play(env, starts, 0)[0]
 
     def play(self, env: Exported, starts: NDArray[np.int64]) -> Iterator[Playthrough]:
@@ -237,6 +238,9 @@ class Agent:
             )
             for episode, end in zip(episodes, np.cumsum(episodes["steps"]), strict=True):
                 steps = slice(end - episode["steps"], end)
+                if not episode["delivered"] and not self.task.random:
+                    states = np.unique(decisions[steps][["place", "goal", "context"]])
+                    steps = slice(steps.start, min(end, steps.start + len(states) + 1))
                 yield Playthrough(bool(episode["delivered"]), decisions[steps], worth[steps])
             starts = starts[len(episodes) :]
 
@@ -244,7 +248,7 @@ class Agent:
         self, env: Exported, starts: NDArray[np.int64], logged: int
     ) -> tuple[NDArray[np.void], NDArray[np.void], NDArray[np.float64]]:
         starts = self._checked(env, starts)
-        episodes = np.zeros(len(starts), EPISODE)
+        episodes = np.zeros(len(starts), PLAYED)
         decisions, worth = np.empty(logged, DECISION), np.empty((logged, len(self.task.actions)))
         with self._lock:
             rng = np.random.default_rng([self.seed, 3])

@@ -10,6 +10,8 @@ from qcogni.envs.world import State, World, draw_start, see, step
 
 #: One finished episode. ``steps`` and ``return`` are the environment's own.
 EPISODE = np.dtype([("return", "f8"), ("steps", "i8"), ("delivered", "?")], align=True)
+#: The same for the greedy policy, with the part of the return that came after the last change of sub-goal.
+PLAYED = np.dtype([("return", "f8"), ("last_leg", "f8"), ("steps", "i8"), ("delivered", "?")], align=True)
 #: One decision of the greedy policy.
 DECISION = np.dtype([(name, "i8") for name in ("place", "goal", "context", "actions", "action", "rule")])
 
@@ -80,29 +82,33 @@ def play_episodes(
     """Play the greedy policy from each start, without learning, and return how many were played.
 
     If ``decisions`` is not empty it receives every step, and ``worth`` what was compared. An episode then ends
-    where the agent knows no way, and play stops early when another episode might not fit.
+    where the agent knows no way or has begun to repeat itself, and play stops when another might not fit.
     """
-    logged = 0
+    logged, logging = 0, len(decisions) > 0
     for played in range(len(starts)):
-        if 0 < len(decisions) < logged + world.step_limit:
+        if logging and len(decisions) < logged + world.step_limit:
             return played
-        state = State(starts[played, 0], starts[played, 1], starts[played, 2])
+        state = landmark = State(starts[played, 0], starts[played, 1], starts[played, 2])
         begin(learner, see(world, state), False)
-        total, steps, terminated = 0.0, 0, False
+        total, leg, steps, terminated = 0.0, 0.0, 0, False
         while not terminated and steps < world.step_limit:
             sight = see(world, state)
             action, rule = choose(learner, sight, False, rng)
-            if len(decisions):
+            state, reward, achieved, terminated = step(world, state, action, rng)
+            total, steps = total + reward, steps + 1
+            leg = 0.0 if achieved >= 0 and not terminated else leg + reward
+            if logging:
                 entry = decisions[logged]
                 entry["place"], entry["goal"], entry["context"] = sight.place, sight.goal, sight.context
                 entry["actions"], entry["action"], entry["rule"] = sight.actions, action, rule.value
                 for option in range(len(learner.worth)):
                     worth[logged, option] = learner.worth[option]
                 logged += 1
-            state, reward, _, terminated = step(world, state, action, rng)
-            total, steps = total + reward, steps + 1
-            if len(decisions) and rule == Rule.NO_WAY:
-                break
+                if rule == Rule.NO_WAY or (state == landmark and world.next_place.shape[2] == 1):
+                    break
+                if steps & (steps - 1) == 0:  # Brent's way to notice a loop
+                    landmark = state
         episode = episodes[played]
-        episode["return"], episode["steps"], episode["delivered"] = total, steps, terminated
+        episode["return"], episode["last_leg"] = total, leg
+        episode["steps"], episode["delivered"] = steps, terminated
     return len(starts)

@@ -14,6 +14,8 @@ class Exported(Protocol):
     task: Task
     world: World
 
+    def __hash__(self) -> int: ...
+
 
 class WorldEnv(gym.Env[int, int]):
     """An environment whose observation is the state's id.

@@ -11,60 +11,86 @@ from scipy.sparse.csgraph import dijkstra
 from qcogni.city.streets import StreetMap
 from qcogni.errors import InputError
 
-Route = NDArray[np.int64]  #: junctions, from origin to destination
+Junctions = NDArray[np.int64]  #: a route is these, from origin to destination
 
 BASELINES = {"dijkstra": "Dijkstra by length", "fewest-hops": "Dijkstra by fewest hops", "a-star": "A*"}
 _BATCH_CELLS = 20_000_000
 
 
 def shortest_routes(
-    streets: StreetMap, origins: NDArray[np.int64], destinations: NDArray[np.int64], method: str = "dijkstra"
-) -> list[Route]:
+    streets: StreetMap, origins: Junctions, destinations: Junctions, method: str = "dijkstra"
+) -> list[Junctions]:
     """A route for each pair, by one of `BASELINES`. Among routes with equally few hops, length plays no part."""
-    if method not in BASELINES:
-        raise InputError(f"There is no baseline called {method!r}. Choose from: {', '.join(BASELINES)}.")
     if method == "a-star":
         return _a_star(streets, origins, destinations)
-    weights = streets.length_m if method == "dijkstra" else np.ones(streets.streets)
-    graph = csr_array((weights, streets.head, streets.first_exit), shape=(streets.junctions,) * 2, copy=True)
-    routes: list[Route] = [np.empty(0, np.int64)] * len(origins)
-    for pairs, _, previous in search_from(graph, origins):
-        for pair in pairs:
-            route = [destinations[pair]]
-            while route[-1] != origins[pair]:
-                route.append(previous[route[-1]])
-            routes[pair] = np.array(route[::-1], dtype=np.int64)
-    return routes
+    routes = [[destination] for destination in destinations.tolist()]
+    for pairs, street in _trace_back(streets, origins, destinations, method):
+        for pair, junction in zip(pairs.tolist(), streets.tail[street].tolist(), strict=True):
+            routes[pair].append(junction)
+    return [np.array(route[::-1]) for route in routes]
+
+
+def shortest_metres(
+    streets: StreetMap, origins: Junctions, destinations: Junctions, method: str = "dijkstra"
+) -> NDArray[np.float64]:
+    """The lengths of `shortest_routes`."""
+    if method == "a-star":
+        return np.array([route_metres(streets, route) for route in _a_star(streets, origins, destinations)])
+    metres = np.zeros(len(origins))
+    for pairs, street in _trace_back(streets, origins, destinations, method):
+        metres[pairs] += streets.length_m[street]
+    return metres
 
 
 def search_from(
-    graph: csr_array, origins: NDArray[np.int64]
-) -> Iterator[tuple[NDArray[np.int64], NDArray[np.float64], NDArray[np.int32]]]:
-    """For each distinct origin: where it stands in ``origins``, and Dijkstra's distances and predecessors."""
-    order = np.argsort(origins, kind="stable")
-    sources, first = np.unique(origins[order], return_index=True)
-    positions = np.split(order, first[1:])
+    graph: csr_array, origins: Junctions
+) -> Iterator[tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.float64], NDArray[np.int32]]]:
+    """Dijkstra from each distinct origin, in batches that fit in memory.
+
+    Yields positions in ``origins``, the row that serves each, and those rows of distances and predecessors.
+    """
+    sources, row = np.unique(origins, return_inverse=True)
     batch = max(1, _BATCH_CELLS // graph.shape[0])
-    for start in range(0, len(sources), batch):
-        found = dijkstra(graph, indices=sources[start : start + batch], return_predecessors=True)
-        yield from zip(positions[start : start + batch], *found, strict=True)
+    for first in range(0, len(sources), batch):
+        pairs = np.flatnonzero((first <= row) & (row < first + batch))
+        distances, previous = dijkstra(
+            graph, indices=sources[first : first + batch], return_predecessors=True
+        )
+        yield pairs, row[pairs] - first, distances, previous
 
 
-def route_streets(streets: StreetMap, route: Route) -> NDArray[np.int64]:
-    """The streets between a route's junctions."""
-    found = streets.first_exit[route[:-1]].astype(np.int64)
-    while (wrong := streets.head[found] != route[1:]).any():
+def streets_between(streets: StreetMap, tails: Junctions, heads: Junctions) -> NDArray[np.int64]:
+    """The street from each of ``tails`` to the junction at the same position in ``heads``."""
+    found = streets.first_exit[tails].astype(np.int64)
+    while (wrong := streets.head[found] != heads).any():
         found += wrong
-        if (found >= streets.first_exit[route[:-1] + 1]).any():
+        if (found >= streets.first_exit[tails + 1]).any():
             raise ValueError("The route joins two junctions that no street does.")
     return found
 
 
-def route_metres(streets: StreetMap, route: Route) -> float:
-    return float(streets.length_m[route_streets(streets, route)].sum())
+def route_metres(streets: StreetMap, route: Junctions) -> float:
+    return float(streets.length_m[streets_between(streets, route[:-1], route[1:])].sum())
 
 
-def _a_star(streets: StreetMap, origins: NDArray[np.int64], destinations: NDArray[np.int64]) -> list[Route]:
+def _trace_back(
+    streets: StreetMap, origins: Junctions, destinations: Junctions, method: str
+) -> Iterator[tuple[NDArray[np.intp], NDArray[np.int64]]]:
+    """Walk all routes backwards together. Yields the pairs that are still under way, and their next streets."""
+    if method not in BASELINES:
+        raise InputError(f"There is no baseline called {method!r}. Choose from: {', '.join(BASELINES)}.")
+    weights = streets.length_m if method == "dijkstra" else np.ones(streets.streets)
+    graph = csr_array((weights, (streets.tail, streets.head)), shape=(streets.junctions,) * 2)
+    for pairs, rows, _, previous in search_from(graph, origins):
+        here = destinations[pairs]
+        while (going := previous[rows, here] >= 0).any():
+            pairs, rows, here = pairs[going], rows[going], here[going]
+            before = previous[rows, here].astype(np.int64)
+            yield pairs, streets_between(streets, before, here)
+            here = before
+
+
+def _a_star(streets: StreetMap, origins: Junctions, destinations: Junctions) -> list[Junctions]:
     graph = nx.DiGraph()
     graph.add_weighted_edges_from(np.rec.fromarrays([streets.tail, streets.head, streets.length_m]).tolist())
     point = streets.xy_m @ np.array([1, 1j])

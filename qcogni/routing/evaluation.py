@@ -59,8 +59,8 @@ def optimal_returns(env: Exported, starts: NDArray[np.int64]) -> NDArray[np.floa
     graph = csr_array((world.cost.ravel()[real], (tail[real], head[real])), shape=(places, places))
     origins, destinations = starts[:, :2].ravel(), starts[:, 1:].ravel()
     cost = np.empty(len(origins))
-    for legs, distances, _ in search_from(graph, origins):
-        cost[legs] = distances[destinations[legs]]
+    for legs, rows, distances, _ in search_from(graph, origins):
+        cost[legs] = distances[rows, destinations[legs]]
     returns: NDArray[np.float64] = (
         world.boarding_reward + world.delivery_reward - cost.reshape(-1, 2).sum(axis=1)
     )

@@ -1,0 +1,3 @@
+from qcogni.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,38 @@
+"""Tables that a causal graph can be discovered from."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from qcogni.causal.constraints import Constraints
+from qcogni.causal.patterns import Patterns
+from qcogni.envs.base import Exported
+from qcogni.envs.task import Task
+from qcogni.pipeline import default_constraints, observe
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    description: str  #: one sentence on where the rows come from
+    patterns: Patterns
+    defaults: Constraints
+    labels: Mapping[str, str]  #: each variable in plain language
+    outcomes: tuple[str, ...]  #: the variables to highlight
+    task: Task | None = None  #: set if an agent can act on the graph
+    level_names: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  #: "no" and "yes" if left out
+    #: If rows are not independent: the same rows by day, to be resampled and held out as wholes.
+    days: tuple[Patterns, ...] = ()
+    remarks: tuple[str, ...] = ()  #: what a reader must know about this data
+
+
+@lru_cache(maxsize=16)
+def walk_source(env: Exported, steps: int, seed: int) -> Source:
+    task = env.task
+    return Source(
+        f"{steps:,} simulated random steps in {task.title}.",
+        observe(env, steps, seed=seed),
+        default_constraints(task),
+        task.labels,
+        task.goal_names,
+        task,
+    )

@@ -1,0 +1,74 @@
+"""What surrounds every page: its title, the navigation, and plain messages in place of tracebacks."""
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from typing import NamedTuple
+
+import streamlit as st
+
+from qcogni.errors import InputError
+from qcogni.files import DASHBOARD
+from qcogni.ui.text import plain
+
+
+class Page(NamedTuple):
+    script: str
+    icon: str
+    purpose: str
+
+
+PAGES = {
+    "Home": Page("app.py", ":material/home:", "What this is, and the headline result."),
+    "Trips": Page(
+        "pages/1_Trips.py", ":material/map:", "Choose the streets and the taxi trips to work with."
+    ),
+    "Causal graph": Page(
+        "pages/2_Causal_graph.py", ":material/schema:", "See what causes what, and correct it by clicking."
+    ),
+    "Training": Page(
+        "pages/3_Training.py", ":material/monitoring:", "Watch Q-Cogni learn beside other agents."
+    ),
+    "Routes": Page("pages/4_Routes.py", ":material/route:", "Replay a trip, with the reason for every turn."),
+    "Traffic": Page(
+        "pages/5_Traffic.py", ":material/traffic:", "Find routes that are faster, not just shorter."
+    ),
+    "Evidence": Page(
+        "pages/6_Evidence.py", ":material/fact_check:", "Each claim of the paper beside our result."
+    ),
+    "Project": Page("pages/7_Project.py", ":material/save:", "Save your work to a file, or open one."),
+}
+PAGES = {name: page for name, page in PAGES.items() if (DASHBOARD / page.script).exists()}
+
+
+def link(name: str, label: str | None = None) -> None:
+    st.page_link(PAGES[name].script, label=label or name, icon=PAGES[name].icon)
+
+
+def working(what: str) -> AbstractContextManager[object]:
+    """Progress for a stage that may be slow. It shows only if the stage takes over half a second."""
+    return st.spinner(
+        f"{what} The very first time, this also compiles the code that does it.", show_time=True
+    )
+
+
+@contextmanager
+def refusals() -> Iterator[None]:
+    """Show an `InputError` as a message, and carry on after the block."""
+    try:
+        yield
+    except InputError as error:
+        st.error(plain(error), icon=":material/error:")
+
+
+@contextmanager
+def page(name: str, title: str | None = None) -> Iterator[None]:
+    """Every page's script is one ``with page(name):`` block."""
+    # A Material icon here would be fetched from Google, so the tab gets an emoji.
+    st.set_page_config(f"{name} · Q-Cogni", "🚕", "wide", 210)
+    with st.sidebar:
+        st.subheader("Q-Cogni", anchor=False)
+        for other in PAGES:
+            link(other)
+    st.title(title or name, anchor=False)
+    with refusals():
+        yield
