@@ -112,7 +112,7 @@ def fit_weights(patterns: Patterns, constraints: Constraints, *, deadline_s: flo
 def _fit(package: Path, request: dict[str, Any], deadline_s: float) -> Any:
     advice = " It is slow on many rows with few constraints: use fewer rows, or add tiers or tabu edges."
     # -P keeps this folder off the worker's path, where this module would hide the real package.
-    arguments = ["-P", str(_WORKER), str(package)]
+    arguments = ["-P", str(_WORKER), str(package), str(deadline_s)]
     return json.loads(_python(arguments, json.dumps(request), deadline_s, "The CausalNex fit", advice))
 
 

@@ -1,8 +1,9 @@
 """One CausalNex fit, in a process of its own: JSON in on standard input, JSON out on standard output.
 
-Run as ``python -P causalnex_worker.py FOLDER``, where FOLDER holds the ``causalnex`` package.
+Run as ``python -P causalnex_worker.py FOLDER DEADLINE_S``, where FOLDER holds the ``causalnex`` package.
 """
 
+import faulthandler
 import json
 import sys
 import time
@@ -11,6 +12,8 @@ from types import SimpleNamespace
 
 
 def main() -> None:
+    # The parent enforces the deadline. This ends the fit soon after it even if the parent has gone.
+    faulthandler.dump_traceback_later(float(sys.argv[2]) + 5, exit=True)
     sys.path.insert(0, sys.argv[1])
     # CausalNex imports these two names on start-up, and nothing else that it imports needs torch.
     stand_in = SimpleNamespace(DAGClassifier=None, DAGRegressor=None)

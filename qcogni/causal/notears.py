@@ -28,7 +28,7 @@ from qcogni.errors import InputError
 Loss = Literal["logistic", "least-squares"]
 
 #: A starting threshold for each loss. Logistic weights are log odds; least-squares weights are probabilities.
-DEFAULT_THRESHOLD: dict[Loss, float] = {"logistic": Constraints().w_threshold, "least-squares": 0.03}
+DEFAULT_THRESHOLD: dict[Loss, float] = {"logistic": Constraints().w_threshold, "least-squares": 0.02}
 L1 = 0.01
 
 #: A required edge pays this share of the L1 term: enough to keep its weight finite on a deterministic gate.
