@@ -11,6 +11,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from enum import IntEnum
 from itertools import islice
 from pathlib import Path
 
@@ -24,8 +25,18 @@ MAX_TRIP_BYTES = 8 * 10**9
 MAX_PARQUET_ROWS = 100_000_000
 HEADER_WITHIN_ROWS = 50
 _SPARE_COLUMNS = 4  # read past the header's end, to notice rows whose values have shifted
+_NOT_QUOTE_OR_NEWLINE = bytes(set(range(256)) - set(b'"\n'))
 
 Database = duckdb.DuckDBPyConnection
+
+
+class Fault(IntEnum):
+    """How a CSV row fails to match its header."""
+
+    NONE = 0
+    EMPTY = 1
+    SHORT = 2
+    LONG = 3
 
 
 @dataclass(frozen=True)
@@ -33,7 +44,7 @@ class TripFile:
     """What the view ``file`` holds.
 
     The view has a column for every field of ``trip_columns.NAMES``, NULL if the file lacks it, and
-    ``fault``: "empty", "short" or "long" for a CSV row that does not match the header, else NULL.
+    ``fault``, a ``Fault``.
     """
 
     name: str
@@ -49,6 +60,7 @@ def database() -> Iterator[Database]:
             "autoinstall_known_extensions": False,
             "autoload_known_extensions": False,
             "enable_external_file_cache": False,
+            "perfect_ht_threshold": 20,  # pairs of zones are then counted in an array, twice as fast
             "preserve_insertion_order": False,
             "temp_directory": spill,
         }
@@ -97,7 +109,7 @@ def _cause(message: str, *, parquet: bool) -> str:
     line = re.search(r"CSV Error on Line: (\d+)", message)
     where = f" on line {line[1]}" if line else ""
     if "quoted new lines" in message:
-        return f"has a quotation mark{where} that is not closed on the same line."
+        return f"has a quotation mark{where} that is not closed there."
     if "Invalid unicode" in message:
         return f"has a character{where} that is not UTF-8. Save it as CSV UTF-8."
     if "Maximum line size" in message:
@@ -122,7 +134,7 @@ def _parquet(db: Database, file: Path) -> TripFile:
     reader = "read_parquet(getvariable('path'), hive_partitioning = false)"
     header, types, *_ = zip(*db.execute(f"DESCRIBE FROM {reader}").fetchall(), strict=True)
     fields = find_fields(header, file.name)
-    _create_view(db, reader, len(header), fields, fault="NULL::VARCHAR")
+    _create_view(db, reader, len(header), fields, fault=str(Fault.NONE))
     return TripFile(
         file.name,
         columns={field: header[position] for field, position in fields.items()},
@@ -135,8 +147,7 @@ def _csv(db: Database, file: Path, *, gzipped: bool) -> TripFile:
         start = stream.read(1 << 16).decode("utf-8-sig", errors="replace")
         skip, delimiter, header = _find_header(start, file.name)
         fields = find_fields(header, file.name)
-        while gzipped and stream.read(1 << 22):  # DuckDB does not verify gzip's checksum
-            _check_size(stream.tell(), file)
+        _check_whole(stream, file, skip)
 
     named = max(position for position, name in enumerate(header) if name.strip()) + 1
     width = len(header) + _SPARE_COLUMNS
@@ -150,15 +161,31 @@ def _csv(db: Database, file: Path, *, gzipped: bool) -> TripFile:
     spare = range(len(header), width)
     # A value is known to be whole only if another follows it: a cut turns zone 236 into zone 23.
     fault = f"""CASE
-        WHEN {" AND ".join(_is_blank(position) for position in used)} THEN 'empty'
-        WHEN c{min(used[-1] + 1, named - 1)} IS NULL THEN 'short'
-        WHEN NOT ({" AND ".join(_is_blank(position) for position in spare)}) THEN 'long' END"""
+        WHEN {" AND ".join(_is_blank(position) for position in used)} THEN {Fault.EMPTY}
+        WHEN c{min(used[-1] + 1, named - 1)} IS NULL THEN {Fault.SHORT}
+        WHEN NOT ({" AND ".join(_is_blank(position) for position in spare)}) THEN {Fault.LONG}
+        ELSE {Fault.NONE} END"""
     _create_view(db, reader, width, fields, fault)
     return TripFile(
         file.name,
         columns={field: header[position].strip() for field, position in fields.items()},
         types=dict.fromkeys(fields, "VARCHAR"),
     )
+
+
+def _check_whole(stream: io.BufferedIOBase, file: Path, skip: int) -> None:
+    """Catch what DuckDB lets pass: a wrong gzip checksum, and an open quote that swallows the rows after it."""
+    stream.seek(0)
+    lines, open_quote = 0, b""
+    while chunk := stream.read(1 << 22):
+        _check_size(stream.tell(), file)
+        marks = (open_quote + chunk.translate(None, _NOT_QUOTE_OR_NEWLINE)).replace(b'""', b"")
+        for unpaired in re.finditer(b'"\n', marks):
+            line = lines + marks.count(b"\n", 0, unpaired.end())
+            if line > skip:
+                raise InputError(f"{file.name} has a quotation mark on line {line} that is not closed there.")
+        lines += marks.count(b"\n")
+        open_quote = b'"' if marks.endswith(b'"') else b""
 
 
 def _is_blank(position: int) -> str:

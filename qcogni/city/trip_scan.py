@@ -11,7 +11,7 @@ import pandas as pd
 from qcogni.city import trip_values as values
 from qcogni.city.streets import METRES_PER_DEGREE, StreetMap
 from qcogni.city.trip_columns import COORDINATES, ZONE_IDS
-from qcogni.city.trip_files import Database, TripFile, database, opened
+from qcogni.city.trip_files import Database, Fault, TripFile, database, opened
 from qcogni.city.zones import REACH_M
 from qcogni.errors import InputError
 
@@ -29,6 +29,7 @@ NO_TIME = "the pickup time is missing"
 ONE_JUNCTION = "both ends are at one junction"
 
 _NEAR, _EMPTY, _NEEDS_ZONES = "near", "empty", "needs zones"
+_FAULTS = {Fault.EMPTY: _EMPTY, Fault.SHORT: SHORT_ROW, Fault.LONG: LONG_ROW}
 _PLACES = (*COORDINATES, *ZONE_IDS)
 
 
@@ -112,7 +113,7 @@ def _verdict(file: TripFile, streets: StreetMap, zones_on_map: Collection[int] |
     """
     if zones_on_map is None and not _has(file, COORDINATES):
         raise _needs_zones(file)
-    rules = [("fault = 'empty'", _EMPTY), ("fault = 'short'", SHORT_ROW), ("fault = 'long'", LONG_ROW)]
+    rules = [(f"fault = {fault}", fate) for fault, fate in _FAULTS.items()]
     rules += [(_is_unreadable(file, field), field) for field in _PLACES if field in file.columns]
     points = f"{_has_point('pickup')} AND {_has_point('dropoff')}"
     beyond = " OR ".join(f"abs(n_{field}) > {180 if field.endswith('lon') else 90}" for field in COORDINATES)
@@ -162,7 +163,9 @@ def _collect(db: Database, file: TripFile, verdict: str, zones_on_map: Collectio
     if _has(file, COORDINATES):
         keep = f"{verdict} = '{_NEAR}'"
     else:  # the same test, in a form that the Parquet reader applies before it decodes other columns
-        keep = " AND ".join(["fault IS NULL", *(_in_zones(f"n_{f}", zones_on_map or ()) for f in ZONE_IDS)])
+        keep = " AND ".join(
+            [f"fault = {Fault.NONE}", *(_in_zones(f"n_{f}", zones_on_map or ()) for f in ZONE_IDS)]
+        )
     db.execute(
         "CREATE OR REPLACE TEMP TABLE near AS SELECT pickup_time, dropoff_time, miles, COLUMNS('^n_'), "
         f"{_has_point('pickup')} AND {_has_point('dropoff')} AS located "

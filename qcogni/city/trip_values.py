@@ -6,7 +6,7 @@ value, and if no other reading that also does so gives a different answer.
 
 from collections.abc import Callable, Sequence
 
-from qcogni.city.trip_files import Database, TripFile
+from qcogni.city.trip_files import Database, Fault, TripFile
 from qcogni.errors import InputError
 
 #: From a column's name to the SQL for its value, which is NULL where the text cannot be read.
@@ -172,7 +172,7 @@ def _that_read_all(
     readings = [reading for reading, count in zip(readings, counts, strict=True) if not count]
     if _disputed(db, fields, readings) is None:
         return readings
-    sums = ", ".join(failures(reading, "fault IS NULL") for reading in readings)
+    sums = ", ".join(failures(reading, f"fault = {Fault.NONE}") for reading in readings)
     [counts] = db.execute(f"SELECT {sums} FROM file").fetchall()
     return [reading for reading, count in zip(readings, counts, strict=True) if not count] or readings
 
