@@ -68,9 +68,15 @@ class Study:
     @property
     def sources(self) -> dict[str, str]:
         """The names that `source` takes, with their titles."""
-        return {name: title for name, title in ENVIRONMENTS.items() if name != "grid"}
+        return {name: title for name, title in ENVIRONMENTS.items() if name != "grid"} | {
+            "trips": "Real trips"
+        }
 
     def source(self, name: str) -> Source:
+        if name == "trips":
+            from qcogni.study.traffic import trip_source
+
+            return trip_source(self.streets, self.all_trips, self.choices.weather)
         # The walk on a map goes anywhere, so the graph does not depend on the trips.
         env = street_env(self.streets, None, 0) if name == "streets" else self.env(name)
         return walk_source(env, self.choices.walk_steps, self.choices.seed)
