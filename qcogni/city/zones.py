@@ -98,8 +98,8 @@ def load_zones(path: str | Path) -> Zones:
         frame = frame.to_crs(4326)
     if not (np.abs(frame.total_bounds) <= (180, 90, 180, 90)).all():
         raise InputError(
-            f"The shapes in {file.name} are not in longitudes and latitudes, and it does not say what they "
-            "are in. A shapefile needs its .prj file."
+            f"The shapes in {file.name} span {frame.total_bounds.round(2).tolist()}, which are not "
+            "longitudes and latitudes. A projected shapefile needs its .prj file."
         )
     names: dict[int, str] = {}
     parts: dict[int, list[shapely.Geometry]] = {}
@@ -108,7 +108,7 @@ def load_zones(path: str | Path) -> Zones:
         shape, name = record["geometry"], record.get(columns.get("zone") or columns.get("name"))
         if shape is None or shape.area == 0:
             raise InputError(f"In {file.name}, zone {zone} is not a polygon.")
-        names.setdefault(zone, name if isinstance(name, str) else f"Zone {zone}")
+        names.setdefault(zone, (" ".join(name.split()) if isinstance(name, str) else "") or f"Zone {zone}")
         parts.setdefault(zone, []).append(shapely.make_valid(shape, method="structure", keep_collapsed=False))
     ids = tuple(sorted(parts))
     shapes = (shapely.union_all(parts[zone]) if len(parts[zone]) > 1 else parts[zone][0] for zone in ids)
@@ -149,9 +149,14 @@ def _read_shapes(file: Path) -> Any:
         RuntimeError,
         shapely.errors.ShapelyError,
     ) as error:
-        cause = f" ({error})" if isinstance(error, json.JSONDecodeError) and error.pos else ""
+        if isinstance(error, json.JSONDecodeError):
+            cause = f"it is not JSON at line {error.lineno}: {error.doc[error.pos : error.pos + 30]!r}"
+        elif isinstance(error, UnicodeDecodeError):
+            cause = "it is neither a zip archive nor text"
+        else:
+            cause = f"it has no {error}" if isinstance(error, KeyError) else str(error)[:120]
         raise InputError(
-            f"{file.name} does not hold the zones' shapes{cause}. Give TLC's taxi_zones.zip, or a GeoJSON "
+            f"{file.name} does not hold the zones' shapes ({cause}). Give TLC's taxi_zones.zip, or a GeoJSON "
             "FeatureCollection of the zones."
         ) from None
 

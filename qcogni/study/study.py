@@ -28,8 +28,9 @@ _TAXIS = ("streets", "taxi", "grid")  # these share their variables, and so one 
 class Study:
     """Results are shared between all studies with the same choices, so treat them as read-only."""
 
-    def __init__(self, choices: Choices | None = None) -> None:
-        self.choices = choices or Choices()
+    def __init__(self, choices: Choices | None = None, saved: tuple[Basis, Agent] | None = None) -> None:
+        """``saved`` is a street agent from a project file. It stands in for training while its basis holds."""
+        self.choices, self._saved = choices or Choices(), saved
 
     @cached_property
     def streets(self) -> StreetMap:
@@ -99,6 +100,8 @@ class Study:
 
     def agent(self, env: str = "streets") -> Agent:
         """Q-Cogni, trained until it has nothing left to learn. Call its ``copy`` before training it further."""
+        if self._saved and self._saved[0] == self.basis(env):
+            return self._saved[1]
         return _agent(self.env(env), self.model(env), self.choices.settings, self.choices.seed)
 
     def comparison(self, agent: Agent | None = None) -> Comparison:
