@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from qcogni.causal.constraints import Constraints
+from qcogni.causal.notears import L1
 from qcogni.causal.patterns import Patterns
 from qcogni.envs.base import Exported
 from qcogni.envs.task import Task
@@ -15,7 +16,7 @@ from qcogni.pipeline import default_constraints, observe
 class Source:
     description: str  #: one sentence on where the rows come from
     patterns: Patterns
-    defaults: Constraints
+    defaults: Constraints  #: the time-order preset, with the default threshold for the logistic loss
     labels: Mapping[str, str]  #: each variable in plain language
     outcomes: tuple[str, ...]  #: the variables to highlight
     task: Task | None = None  #: set if an agent can act on the graph
@@ -23,6 +24,20 @@ class Source:
     #: If rows are not independent: the same rows by day, to be resampled and held out as wholes.
     days: tuple[Patterns, ...] = ()
     remarks: tuple[str, ...] = ()  #: what a reader must know about this data
+    l1: float = L1  #: the logistic loss's penalty
+    unit: str = "row"  #: what one row is
+    held_out: Patterns | None = None  #: a second sample, if one can be had
+
+    def label(self, name: str) -> str:
+        return self.labels.get(name, name)
+
+    def quoted(self, name: str) -> str:
+        return f"“{self.label(name)}”"
+
+    def levels(self, name: str) -> tuple[str, ...]:
+        """What each level of a variable is called."""
+        size = self.patterns.levels[self.patterns.column(name)]
+        return self.level_names.get(name) or (("no", "yes") if size == 2 else tuple(map(str, range(size))))
 
 
 @lru_cache(maxsize=16)
@@ -35,4 +50,6 @@ def walk_source(env: Exported, steps: int, seed: int) -> Source:
         task.labels,
         task.goal_names,
         task,
+        unit="step",
+        held_out=observe(env, steps, seed=seed + 1),
     )
