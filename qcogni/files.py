@@ -1,9 +1,11 @@
 """Where the product's files live, and how they are written."""
 
 import os
+import shutil
 import tempfile
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from platformdirs import user_data_path
@@ -14,6 +16,7 @@ _PACKAGE = Path(__file__).parent
 #: The folder that holds ``app.py``: inside the package when installed from a wheel, beside it in a checkout.
 DASHBOARD = _PACKAGE / "dashboard" if (_PACKAGE / "dashboard").is_dir() else _PACKAGE.parent
 SAMPLE = DASHBOARD / "data"
+_SCRATCH = ".qcogni-partial-"
 
 
 def home() -> Path:
@@ -23,8 +26,8 @@ def home() -> Path:
 
 def existing_file(path: str | Path, kind: str) -> Path:
     """Return ``path``, or refuse it if it is missing, a folder or empty. ``kind`` is e.g. "trips"."""
-    file = Path(path).expanduser()
-    if not file.exists():
+    file = Path(os.path.expanduser(path))  # noqa: PTH111 - Path's own raises on "~nobody"
+    if not os.path.exists(file):  # noqa: PTH110 - and on a name too long, or in a locked folder
         raise InputError(f"The {kind} file {file} does not exist.")
     if file.is_dir():
         raise InputError(f"{file} is a folder, not a {kind} file.")
@@ -39,9 +42,23 @@ def existing_file(path: str | Path, kind: str) -> Path:
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path that becomes ``path`` only if the block ends normally."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".partial-") as folder:
+    with suppress(OSError):  # a killed process leaves its scratch folder; a recent one may still be in use
+        for left in path.parent.glob(f"{_SCRATCH}*"):
+            if time.time() - left.stat().st_mtime > 24 * 3600:
+                shutil.rmtree(left)
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=_SCRATCH) as folder:
         scratch = Path(folder) / path.name
         yield scratch
         with scratch.open("rb+") as written:
             os.fsync(written.fileno())
         scratch.replace(path)
+
+
+@contextmanager
+def saving(path: str | Path) -> Iterator[Path]:
+    """`replacing`, with a refusal in plain words if the file cannot be written."""
+    try:
+        with replacing(Path(path).expanduser()) as scratch:
+            yield scratch
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {error.strerror or error}.") from None

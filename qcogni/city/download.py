@@ -2,12 +2,10 @@
 
 import json
 import os
-import shutil
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +15,7 @@ from qcogni.city.download_job import Cancelled, DownloadError, Progress, Watch, 
 from qcogni.city.map_files import load_map
 from qcogni.city.request import FIRST_MONTH, KIND_LABELS, PAPER_DAY, Area, Box, Request
 from qcogni.city.trip_files import MAX_TRIP_BYTES, database, opened
+from qcogni.city.trips import load_trips
 from qcogni.city.zones import MAX_ZONES_BYTES, load_zones
 from qcogni.errors import InputError
 from qcogni.files import existing_file, home, replacing
@@ -64,6 +63,8 @@ class Fetched:
     map: Path
     trips: Path
     zones: Path
+    kept: int = 0  #: how many of the trips lie on the map
+    finished: float = field(default=0.0, compare=False)  #: when it became the default, as `time.time`
 
     @property
     def description(self) -> str:
@@ -92,7 +93,12 @@ def fetch(
         job = _tlc_job(f"trip-data/{fetched.trips.name}", MAX_TRIP_BYTES)
         _download(job, f"the {fetched.request.trips_label}", fetched.trips, _check_trips, watch)
     watch.check()
-    saved = asdict(fetched.request) | {"box": isinstance(fetched.request.area, Box)}
+    watch.report("Reading the trips")
+    kept = load_trips(fetched.trips, load_map(fetched.map), zones=load_zones(fetched.zones)).kept
+    watch.check()
+    fetched = replace(fetched, kept=kept, finished=time.time())
+    saved = vars(fetched.request) | {"box": isinstance(fetched.request.area, Box)}
+    saved |= {"kept": kept, "finished": fetched.finished}
     try:
         with replacing(_folder() / _DEFAULT_FILE) as scratch:
             scratch.write_text(json.dumps(saved), encoding="utf-8")
@@ -102,10 +108,14 @@ def fetch(
 
 
 def fetch_zones(
-    *, progress: Progress | None = None, cancel: threading.Event | None = None, deadline_s: float = DEADLINE_S
+    *,
+    progress: Progress | None = None,
+    cancel: threading.Event | None = None,
+    deadline_s: float = DEADLINE_S,
+    refresh: bool = False,
 ) -> Path:
     """Download TLC's zones alone, unless they are cached. The default does not change."""
-    return _get_zones(Watch(progress, cancel, deadline_s), refresh=False)
+    return _get_zones(Watch(progress, cancel, deadline_s), refresh=refresh)
 
 
 def fetched_zones() -> Path | None:
@@ -119,7 +129,8 @@ def fetched_default() -> Fetched | None:
     try:
         saved = json.loads((_folder() / _DEFAULT_FILE).read_bytes())
         area = Box(*saved["area"]) if saved["box"] else saved["area"]
-        fetched = _files(Request(saved["kind"], saved["month"], area))
+        fetched = _files(Request(saved["kind"], saved["month"], area, saved["paper_day"]))
+        fetched = replace(fetched, kept=int(saved["kept"]), finished=float(saved["finished"]))
         for file in (fetched.map, fetched.trips, fetched.zones):
             existing_file(file, "downloaded")
     except (OSError, ValueError, KeyError, TypeError):
@@ -200,7 +211,6 @@ def _download(
     job: dict[str, Any], what: str, target: Path, check: Callable[[Path], object], watch: Watch
 ) -> None:
     """``target`` appears only once the file has arrived whole and ``check`` has read it."""
-    _remove_leftovers()
     try:
         with replacing(target) as scratch:
             run_job(job | {"target": str(scratch)}, what, watch)
@@ -216,11 +226,3 @@ def _unwritable(error: OSError) -> DownloadError:
     return DownloadError(
         f"Downloads cannot be saved in {_folder()}: {error.strerror}. Set QCOGNI_HOME to another folder."
     )
-
-
-def _remove_leftovers() -> None:
-    """A process that is killed leaves its scratch folder behind. A recent one may still be in use."""
-    with suppress(OSError):
-        for folder in _folder().glob(".partial-*"):
-            if time.time() - folder.stat().st_mtime > 24 * 3600:
-                shutil.rmtree(folder)

@@ -42,6 +42,7 @@ class Request:
     kind: str = "yellow"  #: a key of ``FIRST_MONTH``
     month: str = f"{PAPER_DAY:%Y-%m}"
     area: Area = ASTORIA_ZONES
+    paper_day: bool = False  #: whether the dashboard starts with the trips narrowed to `PAPER_DAY`
 
     def __post_init__(self) -> None:
         if self.kind not in FIRST_MONTH:
@@ -56,6 +57,8 @@ class Request:
             )
         if self.month > f"{dt.date.today():%Y-%m}":
             raise InputError(f"The month {self.month} is in the future.")
+        if self.paper_day and self.month != f"{PAPER_DAY:%Y-%m}":
+            raise InputError(f"The paper's day, {PAPER_DAY}, is not in the month {self.month}.")
         object.__setattr__(self, "area", _checked(self.area))
 
     @property

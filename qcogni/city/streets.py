@@ -114,7 +114,7 @@ class StreetMap:
                     f"{given!r}. A length is a number of metres, zero or more."
                 )
 
-        on_map = _largest_part(tail, head, len(points))
+        on_map = largest_part(tail, head, len(points))
         if on_map.sum() < 2:
             raise InputError(f"{name} has no two junctions that can each be reached from the other.")
         kept = np.lexsort((length_m, head, tail))
@@ -212,7 +212,8 @@ def _to_degrees(parts: list[Floats], crs: object, name: str) -> list[Floats]:
     return np.split(points, np.cumsum([len(part) for part in parts[:-1]]))
 
 
-def _largest_part(tail: NDArray[np.int64], head: NDArray[np.int64], junctions: int) -> NDArray[np.bool_]:
+def largest_part(tail: NDArray[Any], head: NDArray[Any], junctions: int) -> NDArray[np.bool_]:
+    """Which junctions are in the largest part where each can be reached from every other."""
     adjacency = csr_array((np.ones(len(tail)), (tail, head)), shape=(junctions, junctions))
     _, part = connected_components(adjacency, connection="strong")
     return np.asarray(part == np.bincount(part).argmax())

@@ -33,6 +33,16 @@ _FAULTS = {Fault.EMPTY: _EMPTY, Fault.SHORT: SHORT_ROW, Fault.LONG: LONG_ROW}
 _PLACES = (*COORDINATES, *ZONE_IDS)
 
 
+class NeedsZones(InputError):
+    """The trips give zone IDs, and no zones were given."""
+
+    def __init__(self, file: TripFile) -> None:
+        super().__init__(
+            f"{file.name} gives taxi zones instead of coordinates, so it needs the zones' shapes. "
+            "Give TLC's taxi_zones.zip as the zones file (--zones), or download it with `qcogni fetch --zones-only`."
+        )
+
+
 @dataclass(frozen=True)
 class Scan:
     #: pickup_time, dropoff_time, miles, then either the four coordinates or the two zone IDs (else NaN and 0)
@@ -65,13 +75,6 @@ def scan(files: Sequence[Path], streets: StreetMap, zones_on_map: Collection[int
 
 def _has(file: TripFile, fields: Sequence[str]) -> bool:
     return fields[0] in file.columns
-
-
-def _needs_zones(file: TripFile) -> InputError:
-    return InputError(
-        f"{file.name} gives taxi zones instead of coordinates, so it needs the zones' shapes. "
-        "Give TLC's taxi_zones.zip as the zones file (--zones), or download it with `qcogni fetch`."
-    )
 
 
 def _with_numbers(file: TripFile, rows: str) -> str:
@@ -112,7 +115,7 @@ def _verdict(file: TripFile, streets: StreetMap, zones_on_map: Collection[int] |
     Coordinates are used where a row has them, and zones otherwise.
     """
     if zones_on_map is None and not _has(file, COORDINATES):
-        raise _needs_zones(file)
+        raise NeedsZones(file)
     rules = [(f"fault = {fault}", fate) for fault, fate in _FAULTS.items()]
     rules += [(_is_unreadable(file, field), field) for field in _PLACES if field in file.columns]
     points = f"{_has_point('pickup')} AND {_has_point('dropoff')}"
@@ -149,7 +152,7 @@ def _count(db: Database, file: TripFile, verdict: str) -> Counter[str]:
             [(value,)] = db.execute(query).fetchall()
             raise values.unreadable(file, field, value, "a zone ID" if field in ZONE_IDS else "degrees")
     if _NEEDS_ZONES in counts:
-        raise _needs_zones(file)
+        raise NeedsZones(file)
     if 2 * counts[LONG_ROW] > counts.total():
         raise InputError(
             f"Most rows of {file.name} have more values than the header has names, so the columns cannot be "

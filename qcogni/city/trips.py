@@ -77,6 +77,8 @@ def load_trips(
     files = [existing_file(path, "trips") for path in ([paths] if isinstance(paths, str | Path) else paths)]
     if not files:
         raise InputError("No trips file was given.")
+    if twice := [file for number, file in enumerate(files) if any(map(file.samefile, files[:number]))]:
+        raise InputError(f"{twice[0].name} was given twice, so each of its trips would count twice.")
     rng = _generator(seed)
     by_zone = None if zones is None else zones.junctions_by_zone(streets)
     found = scan(files, streets, by_zone)

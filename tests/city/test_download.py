@@ -62,13 +62,13 @@ def test_one_call_gets_everything_and_later_ones_use_the_cache(services):
     assert all(seen.user_agent.startswith("Q-Cogni") for seen in services.seen)
     assert "footway" in services.seen[1].query and "poly:" in services.seen[1].query
     assert reports[0] == ("Downloading the taxi zones", None)
-    assert reports[-1] == ("Downloading the NYC TLC yellow taxi trips, October 2022: 0.0 MB", 1.0)
+    assert reports[-2] == ("Downloading the NYC TLC yellow taxi trips, October 2022: 0.0 MB", 1.0)
 
     streets, zones = load_map(fetched.map), load_zones(fetched.zones)
     assert (streets.name, streets.from_osm) == ("Astoria / Long Island City", True)
     assert tuple(zones.junctions_by_zone(streets)) == ASTORIA_ZONES
     assert "Avenue 13" in streets.names and "Avenue 14" not in streets.names
-    assert load_trips(fetched.trips, streets, zones=zones).kept == 279
+    assert load_trips(fetched.trips, streets, zones=zones).kept == fetched.kept == 279
 
     assert fetch() == fetched == fetched_default()
     assert len(services.seen) == 3
@@ -193,11 +193,11 @@ def test_two_fetches_at_once_both_finish(services, folder):
 
 
 def test_old_scratch_folders_are_cleared(services, folder):
-    for name in (".partial-old", ".partial-new"):
+    for name in (".qcogni-partial-old", ".qcogni-partial-new"):
         (folder / name).mkdir(parents=True)
-    os.utime(folder / ".partial-old", (0, 0))
+    os.utime(folder / ".qcogni-partial-old", (0, 0))
     fetch_zones()
-    assert sorted(file.name for file in folder.iterdir()) == [".partial-new", "taxi_zones.zip"]
+    assert sorted(file.name for file in folder.iterdir()) == [".qcogni-partial-new", "taxi_zones.zip"]
 
 
 def test_a_home_that_cannot_be_written(services, qcogni_home):

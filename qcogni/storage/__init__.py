@@ -1,0 +1,1 @@
+"""Work on disk: project files, the autosave, uploads and exports."""

@@ -1,0 +1,1 @@
+"""The parts of the Trips and Project pages."""
