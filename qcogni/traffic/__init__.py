@@ -1,0 +1,1 @@
+"""Travel times learnt from real trips, and driving in them."""
