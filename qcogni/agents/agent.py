@@ -4,17 +4,19 @@ import copy
 import itertools
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 import gymnasium as gym
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
 from qcogni.agents.cost_to_go import CostToGo, solve_all
 from qcogni.agents.learner import STATUS, Learner, Rule, begin, choose, update
+from qcogni.agents.learnt import Arrays, arrays_of, episodes_from, learner_from, require
 from qcogni.agents.loops import DECISION, EPISODE, PLAYED, has_settled, play_episodes, train_episodes
 from qcogni.agents.memory import Memory, forget
 from qcogni.agents.q_table import QTable
@@ -27,6 +29,7 @@ from qcogni.errors import InputError
 
 MOST_STEPS = 300_000_000  #: where training gives up, unless told otherwise
 _CHUNK_STEPS, _CHUNK_EPISODES = 500_000, 50_000
+_Hex = Annotated[str, msgspec.Meta(pattern="^[0-9a-f]{1,32}$")]
 
 Ending = Literal["episodes", "settled", "steps", "memory", "stopped"]
 ENDINGS: dict[Ending, str] = {
@@ -55,6 +58,18 @@ class Experience(NamedTuple):
     rule: Rule
     reward: float
     after: Sight
+    worth: NDArray[np.float64]  #: [action] the values that were compared; NaN where there was none
+
+
+class _Progress(msgspec.Struct):
+    """The plain values of `Agent.export`."""
+
+    train_seconds: Annotated[float, msgspec.Meta(ge=0, le=1e12)]
+    ending: Ending | None
+    epsilon: Annotated[float, msgspec.Meta(ge=0, le=1)]
+    quiet: Annotated[int, msgspec.Meta(ge=0, le=2**53)]
+    explored: bool  #: in the last episode
+    generators: tuple[_Hex, _Hex]
 
 
 class Agent:
@@ -88,7 +103,8 @@ class Agent:
         self.ending: Ending | None = None  #: why training last stopped
 
         status = np.zeros(1, STATUS)
-        status["alpha"], status["tries"] = settings.learning_rate, settings.tries if task.random else 0
+        status["alpha"] = settings.learning_rate or (0.2 if task.random else 1.0)
+        status["tries"] = settings.tries if task.random else 0
         status["gamma"] = task.discount if settings.discount is None else settings.discount
         for name in ("epsilon", "epsilon_min", "epsilon_decay"):
             status[name] = getattr(settings, name)
@@ -198,8 +214,9 @@ class Agent:
                 if rule == Rule.NO_WAY:
                     break
                 _, reward, terminated, truncated, info = env.step(action)
-                steps.append(Experience(sight, action, rule, float(reward), info["sight"]))
-                update(self.learner, *steps[-1], info["achieved"] == sight.goal, terminated)
+                worth = self.learner.worth.copy()
+                steps.append(Experience(sight, action, rule, float(reward), info["sight"], worth))
+                update(self.learner, *steps[-1][:5], info["achieved"] == sight.goal, terminated)
                 sight = info["sight"]
             episode = sum(step.reward for step in steps), len(steps), terminated
             self.episodes = np.append(self.episodes, np.array([episode], EPISODE))
@@ -218,6 +235,46 @@ class Agent:
         with self._lock:
             values = CostToGo.blank(self.learner.memory, self._budget)  # it follows from the memory
             return copy.deepcopy(self, {id(self._lock): threading.RLock(), id(self.learner.values): values})
+
+    def export(self) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
+        """What it has learnt: values that JSON can hold, and named arrays of numbers."""
+        with self._lock:
+            status = self.learner.status[0]
+            start, own = (
+                f"{rng.bit_generator.state['state']['state']:x}" for rng in (self._start_rng, self._rng)
+            )
+            explored = bool(status["tried_before"] != self.learner.memory.tally[0]["tried"])
+            progress = _Progress(
+                self.train_seconds,
+                self.ending,
+                float(status["epsilon"]),
+                int(status["quiet"]),
+                explored,
+                (start, own),
+            )
+            return msgspec.to_builtins(progress), arrays_of(self.learner, self.episodes)
+
+    def restore(self, values: Mapping[str, Any], arrays: Arrays) -> "Agent":
+        """Take up the `export` of an agent made with the same arguments. If it is refused, nothing changes."""
+        try:
+            progress = msgspec.convert(values, _Progress)
+        except msgspec.ValidationError as error:
+            require(False, str(error))
+        with self._lock:
+            learner, self.episodes = learner_from(self.learner, arrays, self._budget), episodes_from(arrays)
+            self.learner = learner._replace(values=CostToGo.blank(learner.memory, self._budget))
+            self.train_seconds, self.ending = progress.train_seconds, progress.ending
+            status = self.learner.status
+            status["epsilon"], status["quiet"] = progress.epsilon, progress.quiet
+            status["tried_before"] = -1 if progress.explored else 0
+            for rng, position in zip((self._start_rng, self._rng), progress.generators, strict=True):
+                state = dict(rng.bit_generator.state)
+                rng.bit_generator.state = state | {"state": state["state"] | {"state": int(position, 16)}}
+        return self
+
+    def compared(self, env: Exported, starts: NDArray[np.int64]) -> NDArray[np.float64]:
+        """[start, action] the values that the greedy policy compares in each state; NaN where it has none."""
+        return self._play(env, starts, len(starts), step_limit=1)[2]
 
     def act(self, sight: Sight, *, first: bool = False) -> int:
         """The greedy action, for playing any environment from Python. ``first`` marks an episode's start."""
@@ -245,14 +302,16 @@ class Agent:
             starts = starts[len(episodes) :]
 
     def _play(
-        self, env: Exported, starts: NDArray[np.int64], logged: int
+        self, env: Exported, starts: NDArray[np.int64], logged: int, **changes: Any
     ) -> tuple[NDArray[np.void], NDArray[np.void], NDArray[np.float64]]:
         starts = self._checked(env, starts)
         episodes = np.zeros(len(starts), PLAYED)
         decisions, worth = np.empty(logged, DECISION), np.empty((logged, len(self.task.actions)))
         with self._lock:
             rng = np.random.default_rng([self.seed, 3])
-            played = play_episodes(env.world, self.learner, starts, episodes, decisions, worth, rng)
+            played = play_episodes(
+                env.world._replace(**changes), self.learner, starts, episodes, decisions, worth, rng
+            )
         return episodes[:played], decisions, worth
 
     def _compile(self, world: World) -> None:

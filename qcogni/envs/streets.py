@@ -33,7 +33,7 @@ class StreetTaxiEnv(WorldEnv):
     def __init__(
         self, streets: StreetMap, trips: Trips | None = None, *, seed: int = 0, closed: Collection[int] = ()
     ) -> None:
-        self.streets = streets
+        self.streets, self.closed = streets, frozenset(closed)
         places = streets.junctions
         exits = np.diff(streets.first_exit).astype(np.int64)
         moves = int(exits.max())

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from qcogni.agents.agent import Agent
+from qcogni.agents.deep import DeepAgent
 from qcogni.envs.base import Exported
 from qcogni.envs.world import draw_start
 from qcogni.errors import InputError
@@ -33,6 +34,11 @@ class Exam:
             starts = np.array([draw_start(env.world, rng) for _ in range(_DRAWN_STARTS)])
         return cls(starts, optimal_returns(env, starts), sampled)
 
+    @property
+    def best_mean(self) -> float | None:
+        """The best possible mean return, or None if it is not known."""
+        return None if np.isnan(self.optimum).any() else float(self.optimum.mean())
+
 
 @dataclass(frozen=True)
 class Score:
@@ -41,7 +47,7 @@ class Score:
     delivered_share: float
 
 
-def evaluate(agent: Agent, env: Exported, exam: Exam) -> Score:
+def evaluate(agent: Agent | DeepAgent, env: Exported, exam: Exam) -> Score:
     """Play the greedy policy once from each of the exam's starts."""
     played = agent.score(env, exam.starts)
     optimal = played["delivered"] & (played["return"] >= exam.optimum - TIE_M)

@@ -9,7 +9,7 @@ import streamlit as st
 from qcogni.agents.agent import ENDINGS
 from qcogni.agents.settings import AGENTS
 from qcogni.palette import COLOURS
-from qcogni.study.runs import Run, learning_curve
+from qcogni.study.runs import Run, Training, learning_curve
 from qcogni.study.study import Study, changed
 from qcogni.ui import session
 from qcogni.ui.charts import reward_chart
@@ -71,21 +71,22 @@ def start(study: Study, env: str, kinds: list[str], episodes: int, *, watch: boo
     )
 
 
-def under_way() -> tuple[Run, Job[Run]] | None:
+def under_way() -> tuple[Training, Job[Run]] | None:
     """The run in training. One that has ended joins the session's runs."""
-    training: tuple[Run, Job[Run]] | None = st.session_state.get("training")
+    training: tuple[Training, Job[Run]] | None = st.session_state.get("training")
     if training and training[1].done.is_set():
         run, job = st.session_state.pop("training")
         if job.error:
             st.error(plain(job.error))
         else:
-            session.set_runs((*session.runs(), run))
+            session.set_runs((*session.runs(), run.run))
         return None
     return training
 
 
 @st.fragment(run_every=0.4)
-def live(run: Run, job: Job[Run]) -> None:
+def live(training: Training, job: Job[Run]) -> None:
+    run = training.run
     if job.done.is_set():
         st.rerun()
     played = min(len(agent.episodes) for agent in run.agents)
@@ -137,7 +138,7 @@ def result(run: Run, study: Study) -> None:
 
 def _curves(run: Run) -> None:
     curves = {AGENTS[agent.kind]: (COLOURS[agent.kind], learning_curve(agent)) for agent in run.agents}
-    st.altair_chart(reward_chart(curves, run.optimum, run.reward_unit, run.episodes), key="curves")
+    st.altair_chart(reward_chart(curves, run.optimum or 0, run.reward_unit, run.episodes), key="curves")
     st.caption(
         "Later points average more episodes. A single short trip can beat the line, which is a mean over all starts."
     )
