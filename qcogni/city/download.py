@@ -24,6 +24,7 @@ __all__ = [
     "DEADLINE_S",
     "FIRST_MONTH",
     "KIND_LABELS",
+    "MAX_AREA_KM2",
     "PAPER_DAY",
     "Area",
     "Box",
