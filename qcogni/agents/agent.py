@@ -4,34 +4,35 @@ import copy
 import itertools
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Any
 
-import gymnasium as gym
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
 from qcogni.agents.cost_to_go import CostToGo, solve_all
-from qcogni.agents.learner import STATUS, Learner, Rule, begin, choose, update
-from qcogni.agents.learnt import Arrays, arrays_of, episodes_from, learner_from, require
+from qcogni.agents.gym_loop import Episode, Experience, begin, choose, play_episode, warm_up
+from qcogni.agents.learner import STATUS, Learner
+from qcogni.agents.learnt import Arrays, Progress, arrays_of, episodes_from, learner_from
+from qcogni.agents.learnt import Ending as Ending
 from qcogni.agents.loops import DECISION, EPISODE, PLAYED, has_settled, play_episodes, train_episodes
-from qcogni.agents.memory import Memory, forget
+from qcogni.agents.memory import SUCCESSORS, Memory, forget
 from qcogni.agents.q_table import QTable
 from qcogni.agents.settings import AGENTS, Settings
 from qcogni.agents.shortcuts import Rules, Shortcuts
-from qcogni.envs.base import Exported
+from qcogni.envs.base import Exported, WorldEnv
+from qcogni.envs.described import Described, Environment
 from qcogni.envs.task import Sight, Task
 from qcogni.envs.world import ABOARD, World
 from qcogni.errors import InputError
 
 MOST_STEPS = 300_000_000  #: where training gives up, unless told otherwise
 _CHUNK_STEPS, _CHUNK_EPISODES = 500_000, 50_000
-_Hex = Annotated[str, msgspec.Meta(pattern="^[0-9a-f]{1,32}$")]
+_GYM_CHUNK_STEPS, _GYM_MOST_STEPS, _GYM_PATIENCE = 2000, 2_000_000, 200
 
-Ending = Literal["episodes", "settled", "steps", "memory", "stopped"]
 ENDINGS: dict[Ending, str] = {
     "episodes": "it had played all its episodes",
     "settled": "it had nothing left to learn",
@@ -48,28 +49,6 @@ class Playthrough:
     delivered: bool
     decisions: NDArray[np.void]  #: a `DECISION` per step
     worth: NDArray[np.float64]  #: [step, action] the values that were compared; NaN where there was none
-
-
-class Experience(NamedTuple):
-    """One step of training."""
-
-    sight: Sight
-    action: int
-    rule: Rule
-    reward: float
-    after: Sight
-    worth: NDArray[np.float64]  #: [action] the values that were compared; NaN where there was none
-
-
-class _Progress(msgspec.Struct):
-    """The plain values of `Agent.export`."""
-
-    train_seconds: Annotated[float, msgspec.Meta(ge=0, le=1e12)]
-    ending: Ending | None
-    epsilon: Annotated[float, msgspec.Meta(ge=0, le=1)]
-    quiet: Annotated[int, msgspec.Meta(ge=0, le=2**53)]
-    explored: bool  #: in the last episode
-    generators: tuple[_Hex, _Hex]
 
 
 class Agent:
@@ -103,23 +82,30 @@ class Agent:
         self.ending: Ending | None = None  #: why training last stopped
 
         status = np.zeros(1, STATUS)
-        status["alpha"] = settings.learning_rate or (0.2 if task.random else 1.0)
-        status["tries"] = settings.tries if task.random else 0
+        found = shortcuts.findings if shortcuts and kind == "qcogni" else None
+        random = task.random or bool(found and found.random)
+        by_sub_goal = kind == "qcogni" and not (found and found.why_no_journey)
+        #: What a free step counts as on the way through the sub-goals; None if it learns from the rewards as they are.
+        self.least_cost = (0.01 if found.costs else 1.0) if found and by_sub_goal else None
+        status["alpha"] = settings.learning_rate or (0.2 if random else 1.0)
+        status["tries"] = settings.tries if random else 0
         status["gamma"] = task.discount if settings.discount is None else settings.discount
-        for name in ("epsilon", "epsilon_min", "epsilon_decay"):
+        for name in ("epsilon", "epsilon_min", "epsilon_decay", "initial_value"):
             status[name] = getattr(settings, name)
-        status["places"] = task.places if kind == "qcogni" else 0
+        status["places"] = task.places if by_sub_goal else 0
+        status["no_targets"] = not task.has_targets
         status["as_printed"] = kind == "qcogni-printed"
         status["tried_before"] = -1
         actions = len(task.actions)
-        memory = Memory.blank(task.places if rules.share.any() else 0, actions)
+        successors = max(SUCCESSORS, found.widest + 2 if found else 0)  # the walk may have missed a few
+        memory = Memory.blank(task.places if rules.share.any() else 0, actions, successors)
         self._budget = settings.memory_mb << 20
         self.learner = Learner(
             status,
             rules,
             QTable.blank(1, actions),
             memory,
-            CostToGo.blank(memory, self._budget),
+            self._blank_values(memory),
             tried=np.zeros((*rules.infer.shape, actions), np.int64),
             worked=np.zeros((*rules.infer.shape, actions), np.int64),
             worth=np.zeros(actions),
@@ -133,7 +119,7 @@ class Agent:
 
     def train(
         self,
-        env: Exported,
+        env: Environment,
         episodes: int | None = None,
         *,
         most_steps: int = MOST_STEPS,
@@ -147,20 +133,32 @@ class Agent:
         if episodes is not None and episodes < 0:
             raise InputError(f"The number of episodes cannot be negative, but it is {episodes}.")
         self._check(env)
-        # Enough quiet episodes to have met, almost surely, each start that the environment draws from.
-        patience = 0 if episodes is not None else 10 * max(len(env.world.starts) or env.task.places, 100)
-        self._compile(env.world)
+        patience = 0
+        if isinstance(env, Described):
+            if episodes is None:
+                patience, most_steps = (
+                    _GYM_PATIENCE,
+                    _GYM_MOST_STEPS if most_steps == MOST_STEPS else most_steps,
+                )
+            warm_up()
+        else:
+            if episodes is None:  # enough quiet episodes to have met, almost surely, each start
+                patience = 10 * max(len(env.world.starts) or env.task.places, 100)
+            self._compile(env.world)
         self.ending = None
         while self.ending is None:
             wanted = _CHUNK_EPISODES if episodes is None else min(episodes, _CHUNK_EPISODES)
             with self._timed():
-                log = self._train_chunk(env.world, wanted, most_steps, patience)
+                if isinstance(env, Described):
+                    log = self._gym_chunk(env, wanted, most_steps, patience)
+                else:
+                    log = self._train_chunk(env.world, wanted, most_steps, patience)
                 self.episodes = np.concatenate([self.episodes, log])
             most_steps -= int(log["steps"].sum())
             episodes = None if episodes is None else episodes - len(log)
             if episodes == 0:
                 self.ending = "episodes"
-            elif patience and has_settled(self.learner, patience):
+            elif patience and self._settled(env, patience, self.episodes["delivered"]):
                 self.ending = "settled"
                 with self._timed():
                     solve_all(self.learner.values, self.learner.memory)
@@ -196,31 +194,22 @@ class Agent:
             self.episodes = np.concatenate(logs)
         return self
 
-    def learn_episode(self, env: gym.Env[Any, Any], **reset: Any) -> list[Experience]:
-        """Train for one episode through Gymnasium's own interface, and return its steps.
-
-        ``env`` must give ``info["sight"]`` and, after a step, ``info["achieved"]``, as `WorldEnv` does.
-        """
-        steps: list[Experience] = []
+    def learn_episode(self, env: WorldEnv, **reset: Any) -> list[Experience]:
+        """Train for one episode through Gymnasium's own interface, and return its steps."""
+        self._check(env)
         with self._timed():
-            sight = env.reset(**reset)[1]["sight"]
-            begin(self.learner, sight, True)
-            terminated = truncated = False
-            while not (terminated or truncated):
-                if not self._make_room(1):
-                    self.ending = "memory"
-                    break
-                action, rule = choose(self.learner, sight, True, self._rng)
-                if rule == Rule.NO_WAY:
-                    break
-                _, reward, terminated, truncated, info = env.step(action)
-                worth = self.learner.worth.copy()
-                steps.append(Experience(sight, action, rule, float(reward), info["sight"], worth))
-                update(self.learner, *steps[-1][:5], info["achieved"] == sight.goal, terminated)
-                sight = info["sight"]
-            episode = sum(step.reward for step in steps), len(steps), terminated
+            if not self._make_room(env.world.step_limit):
+                self.ending = "memory"
+                return []
+            steps, episode = play_episode(self.learner, env, self._rng, reset, learning=True)
             self.episodes = np.append(self.episodes, np.array([episode], EPISODE))
         return steps
+
+    def show(self, env: Described, *, seed: int = 0) -> tuple[list[Experience], Episode]:
+        """One episode of the greedy policy in ``env``, from ``reset(seed=seed)``."""
+        self._check(env)
+        with self._lock, env.in_use:
+            return play_episode(self.learner, env, self._rng, {"seed": seed}, learning=False)
 
     def forget(self, place: int, action: int) -> None:
         """Make one move untried again. The agent is told nothing about where it now leads."""
@@ -233,43 +222,26 @@ class Agent:
     def copy(self) -> "Agent":
         """An agent that knows the same, and learns separately from now on."""
         with self._lock:
-            values = CostToGo.blank(self.learner.memory, self._budget)  # it follows from the memory
+            values = self._blank_values(self.learner.memory)  # it follows from the memory
             return copy.deepcopy(self, {id(self._lock): threading.RLock(), id(self.learner.values): values})
 
     def export(self) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
         """What it has learnt: values that JSON can hold, and named arrays of numbers."""
         with self._lock:
-            status = self.learner.status[0]
-            start, own = (
-                f"{rng.bit_generator.state['state']['state']:x}" for rng in (self._start_rng, self._rng)
-            )
-            explored = bool(status["tried_before"] != self.learner.memory.tally[0]["tried"])
-            progress = _Progress(
-                self.train_seconds,
-                self.ending,
-                float(status["epsilon"]),
-                int(status["quiet"]),
-                explored,
-                (start, own),
-            )
+            progress = Progress.of(self.learner, self._rngs, self.train_seconds, self.ending)
             return msgspec.to_builtins(progress), arrays_of(self.learner, self.episodes)
 
     def restore(self, values: Mapping[str, Any], arrays: Arrays) -> "Agent":
         """Take up the `export` of an agent made with the same arguments. If it is refused, nothing changes."""
-        try:
-            progress = msgspec.convert(values, _Progress)
-        except msgspec.ValidationError as error:
-            require(False, str(error))
         with self._lock:
-            learner, self.episodes = learner_from(self.learner, arrays, self._budget), episodes_from(arrays)
-            self.learner = learner._replace(values=CostToGo.blank(learner.memory, self._budget))
+            progress, episodes = Progress.read(values), episodes_from(arrays)
+            learner = learner_from(self.learner, arrays, self._budget)
+            self.learner, self.episodes = (
+                learner._replace(values=self._blank_values(learner.memory)),
+                episodes,
+            )
             self.train_seconds, self.ending = progress.train_seconds, progress.ending
-            status = self.learner.status
-            status["epsilon"], status["quiet"] = progress.epsilon, progress.quiet
-            status["tried_before"] = -1 if progress.explored else 0
-            for rng, position in zip((self._start_rng, self._rng), progress.generators, strict=True):
-                state = dict(rng.bit_generator.state)
-                rng.bit_generator.state = state | {"state": state["state"] | {"state": int(position, 16)}}
+            progress.resume(self.learner, self._rngs)
         return self
 
     def compared(self, env: Exported, starts: NDArray[np.int64]) -> NDArray[np.float64]:
@@ -314,9 +286,51 @@ class Agent:
             )
         return episodes[:played], decisions, worth
 
+    @property
+    def _rngs(self) -> tuple[np.random.Generator, np.random.Generator]:
+        return self._start_rng, self._rng
+
+    def _blank_values(self, memory: Memory) -> CostToGo:
+        return CostToGo.blank(
+            memory, self._budget if self.task.has_targets else 0
+        )  # one target needs one tile
+
+    def _settled(
+        self, env: Environment, patience: int, successes: Sequence[bool] | NDArray[np.bool_]
+    ) -> bool:
+        if not isinstance(env, Described):
+            return has_settled(self.learner, patience)
+        # Rewards may be so rare that nothing changes before the first.
+        return has_settled(self.learner, patience) and bool(len(successes) and successes[-1])
+
+    def _gym_chunk(self, env: Described, episodes: int, most_steps: int, patience: int) -> NDArray[np.void]:
+        log: list[Episode] = []
+        taken = 0
+        while (
+            len(log) < episodes
+            and taken < min(most_steps, _GYM_CHUNK_STEPS)
+            and self._make_room(env.step_limit)
+        ):
+            reset = {"seed": int(self._start_rng.integers(2**31))}
+            with env.in_use:
+                _, episode = play_episode(
+                    self.learner,
+                    env,
+                    self._rng,
+                    reset,
+                    learning=True,
+                    most_steps=most_steps - taken,
+                    least_cost=self.least_cost,
+                )
+            log.append(episode)
+            taken += max(episode.steps, 1)
+            if patience and self._settled(env, patience, [episode.success]):
+                break
+        return np.array(log, EPISODE)
+
     def _compile(self, world: World) -> None:
         """Calls that do nothing, so that compiling is kept out of `train_seconds`."""
-        train_episodes(world, self.learner, np.zeros(0, EPISODE), 0, 0, 0, self._start_rng, self._rng)
+        train_episodes(world, self.learner, np.zeros(0, EPISODE), 0, 0, 0, *self._rngs)
         solve_all(self.learner.values._replace(column=np.zeros(0, np.int64)), self.learner.memory)
         QTable.blank(1, 1).with_room(1, self._budget)
 
@@ -335,8 +349,10 @@ class Agent:
 
     def _train_chunk(self, world: World, episodes: int, most_steps: int, patience: int) -> NDArray[np.void]:
         self._make_room(world.step_limit)
-        log, rngs = np.zeros(episodes, EPISODE), (self._start_rng, self._rng)
-        return log[: train_episodes(world, self.learner, log, _CHUNK_STEPS, most_steps, patience, *rngs)]
+        log = np.zeros(episodes, EPISODE)
+        return log[
+            : train_episodes(world, self.learner, log, _CHUNK_STEPS, most_steps, patience, *self._rngs)
+        ]
 
     def _checked(self, env: Exported, starts: NDArray[np.int64]) -> NDArray[np.int64]:
         self._check(env)
@@ -345,8 +361,8 @@ class Agent:
             raise InputError(f"A start is three places from 0 to {self.task.places - 1}.")
         return starts
 
-    def _check(self, env: Exported) -> None:
+    def _check(self, env: Environment) -> None:
         if (env.task.places, env.task.actions) != (self.task.places, self.task.actions):
             raise InputError(
-                f"This agent was made for {self.task.title}, and cannot drive in {env.task.title}."
+                f"This agent was made for {self.task.title}, and cannot act in {env.task.title}."
             )

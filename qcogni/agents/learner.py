@@ -43,8 +43,13 @@ class Rule(IntEnum):
 STATUS = np.dtype(
     [
         *((name, "f8") for name in ("alpha", "gamma", "epsilon", "epsilon_min", "epsilon_decay")),
+        ("initial_value", "f8"),
         ("tries", "i8"),
         ("places", "i8"),  # 0 when Q-values are kept per whole state
+        (
+            "no_targets",
+            "?",
+        ),  # a place is a whole state, and achieving a sub-goal counts as a move to the target
         ("as_printed", "?"),
         ("j", "i8"),  # Algorithm 2's index of the sub-goal
         ("quiet", "i8"),  # episodes since the memory, or a Q-value on the greedy path, last changed
@@ -115,7 +120,7 @@ def choose(learner: Learner, sight: Sight, learning: bool, rng: np.random.Genera
     if rng.random() < epsilon:
         status["strayed"] = True
         return _draw_bit(allowed, rng), Rule.EXPLORING
-    return _draw_bit(_best_bits(learner.worth, allowed, 0.0), rng), Rule.BEST_Q
+    return _draw_bit(_best_bits(learner.worth, allowed, status["initial_value"]), rng), Rule.BEST_Q
 
 
 @compiled
@@ -140,7 +145,11 @@ def update(
     if len(learner.memory.untried):
         tally = learner.memory.tally[0]
         before = tally["version"] + tally["tried"]
-        if achieved:  # that was acting, not moving: its reward says nothing about the way to other targets
+        if status["no_targets"]:
+            # A move that undoes an earlier sub-goal has led nowhere, so neither plans nor exploring go that way.
+            there = sight.target if achieved else sight.place if after.goal < sight.goal else after.place
+            remember(learner.memory, sight.place, action, -reward, there, status["tries"])
+        elif achieved:  # that was acting, not moving: its reward says nothing about the way to other targets
             arrive(learner.memory, sight.place, ~(1 << action))
         else:
             remember(learner.memory, sight.place, action, -reward, after.place, status["tries"])
@@ -159,11 +168,13 @@ def update(
         inferred = -1 if status["as_printed"] else _inferred(learner, after)
         options = 1 << inferred if inferred >= 0 else _allowed(learner, after)
         reward += status["gamma"] * _best(
-            learner.q.q[find_row(learner.q, _key(learner, after))], options, 0.0
+            learner.q.q[find_row(learner.q, _key(learner, after))], options, status["initial_value"]
         )
     q = learner.q.q[claim_row(learner.q, _key(learner, sight))]
     old = q[action]
-    q[action] = (1 - status["alpha"]) * (0.0 if np.isnan(old) else old) + status["alpha"] * reward
+    q[action] = (1 - status["alpha"]) * (status["initial_value"] if np.isnan(old) else old) + status[
+        "alpha"
+    ] * reward
     if not status["strayed"] and not abs(q[action] - old) <= _NO_CHANGE:
         status["quiet"] = 0
 

@@ -7,7 +7,10 @@ from numpy.typing import NDArray
 
 from qcogni.compiled import compiled
 
-_SUCCESSORS = 4  # the most places that one action may lead to
+SUCCESSORS = 4  #: how many places one action is expected to lead to, at most
+#: A move that slips needs this many times the tries: its chances take longer to learn than a mean cost, and a
+#: move that was unlucky at first would never be made again.
+SLIP_FACTOR = 16
 _TALLY = np.dtype([("seen", "i8"), ("open", "i8"), ("tried", "i8"), ("version", "i8"), ("search", "i8")])
 
 
@@ -29,13 +32,13 @@ class Memory(NamedTuple):
     queue: NDArray[np.int64]
 
     @classmethod
-    def blank(cls, places: int, actions: int) -> "Memory":
+    def blank(cls, places: int, actions: int, successors: int = SUCCESSORS) -> "Memory":
         return cls(
             np.zeros((places, actions), np.int64),
             np.zeros((places, actions)),
             np.zeros((places, actions)),
-            np.full((places, actions, _SUCCESSORS), -1, np.int32),
-            np.zeros((places, actions, _SUCCESSORS), np.int64),
+            np.full((places, actions, successors), -1, np.int32),
+            np.zeros((places, actions, successors), np.int64),
             np.full(places, -1),
             np.zeros(1, _TALLY),
             *(np.full(places, -1) for _ in range(5)),
@@ -63,7 +66,7 @@ def arrive(memory: Memory, place: int, worth_trying: int) -> None:
 def forget(memory: Memory, place: int, action: int) -> None:
     """Make a move untried again."""
     memory.count[place, action], memory.cost[place, action], memory.squares[place, action] = 0, 0.0, 0.0
-    for k in range(_SUCCESSORS):
+    for k in range(memory.successor.shape[2]):
         memory.successor[place, action, k], memory.hits[place, action, k] = -1, 0
     memory.tally[0]["version"] += 1
     if memory.untried[place] >= 0:
@@ -75,7 +78,7 @@ def remember(memory: Memory, place: int, action: int, cost: float, successor: in
     """Add one move. It stays untried until it has been made ``tries`` times.
 
     With ``tries`` of 0, moves are not random. One is then enough, and a move that turns out differently shows
-    that the world has changed: it replaces what was remembered.
+    that the world has changed: it replaces what was remembered. An outcome for which there is no room is left out.
     """
     differs = memory.successor[place, action, 0] != successor or memory.cost[place, action] != cost
     if not tries and memory.count[place, action] and differs:
@@ -83,8 +86,8 @@ def remember(memory: Memory, place: int, action: int, cost: float, successor: in
     k = 0
     while memory.successor[place, action, k] not in (successor, -1):
         k += 1
-        if k == _SUCCESSORS:
-            raise ValueError("An action led to more places than the agent's memory has room for.")
+        if k == memory.successor.shape[2]:
+            return
     memory.successor[place, action, k] = successor
     memory.hits[place, action, k] += 1
     memory.count[place, action] += 1
@@ -96,7 +99,7 @@ def remember(memory: Memory, place: int, action: int, cost: float, successor: in
     varies = surprise != 0 or memory.successor[place, action, 1] >= 0
     if memory.hits[place, action, k] == 1 or (varies and (count <= tries or count & (count - 1) == 0)):
         memory.tally[0]["version"] += 1
-    if count >= tries:
+    if count >= tries * (SLIP_FACTOR if memory.successor[place, action, 1] >= 0 else 1):
         _set_untried(memory, place, memory.untried[place] & ~(1 << action))
 
 

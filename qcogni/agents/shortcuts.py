@@ -3,7 +3,10 @@
 infer  Take the best action if it is a parent of the sub-goal, raises its probability, and is nearly sure to work.
 prune  Do not explore an action that raises some sub-goal elsewhere, but was tried often here and did nothing.
 share  If being at the target is a parent of the sub-goal, the task splits into getting there and acting, so one
-       memory of moves serves every target.
+       memory of moves serves every target. With no target places, any state variable as a parent marks out where
+       to get to, and the memory is of whole states.
+
+In a described environment, the walk's `Findings` can withhold a shortcut that the graph alone would allow.
 """
 
 from dataclasses import dataclass
@@ -13,10 +16,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qcogni.causal.network import Estimate, Network
-from qcogni.envs.task import Task
+from qcogni.envs.findings import Findings
+from qcogni.envs.task import SubGoal, Task
 
 SURE = 0.9  #: the probability from which an action is inferred
 OFTEN = 30  #: how many fruitless tries in the walk it takes to prune an action
+_MOST_REMEMBERED = 4_000_000  # places times actions times outcomes of one move
 _RAISED = 1e-9  # a difference in probability that is not rounding
 
 
@@ -74,6 +79,7 @@ class Shortcuts:
     rules: Rules
     printed_rules: Rules  #: Algorithm 2's own test: the best action is a parent of the sub-goal
     summary: tuple[Shortcut, ...]
+    findings: Findings | None = None  #: of the walk, in a described environment
 
     @property
     def earned(self) -> set[tuple[str, str]]:
@@ -81,12 +87,14 @@ class Shortcuts:
         return {(shortcut.kind, shortcut.goal) for shortcut in self.summary if shortcut.earned}
 
 
-def earn_shortcuts(network: Network, task: Task) -> Shortcuts:
+def earn_shortcuts(network: Network, task: Task, findings: Findings | None = None) -> Shortcuts:
     """Ask the network about every state and action once, so that training never has to."""
     contexts = range(task.contexts)
     effects = [[action_effects(network, task, c, goal) for c in contexts] for goal in task.goal_names]
     rules, printed = Rules.none(task), Rules.none(task)
     summary = []
+    withheld = _withheld(task, findings) if findings else {}
+    movers = findings.movers if findings else 0
     for g, goal in enumerate(task.goals):
         parents = network.structure.parents(goal.name)
         causes = [a for a, name in enumerate(task.actions) if name in parents]
@@ -96,14 +104,39 @@ def earn_shortcuts(network: Network, task: Task) -> Shortcuts:
             rules.p[g, c] = printed.p[g, c] = p
             if best in causes:
                 printed.infer[g, c] = best
-                if p >= SURE and _raises(effects[g][c], best):
+                if p >= SURE and _raises(effects[g][c], best) and "infer" not in withheld:
                     rules.infer[g, c] = best
-        idle = [(c, a) for a in raisers for c in contexts if _did_nothing(network, task, c, task.actions[a])]
+        still = [a for a in raisers if not movers >> a & 1]
+        idle = [(c, a) for a in still for c in contexts if _did_nothing(network, task, c, task.actions[a])]
         for c, a in idle:
             rules.pruned[c] |= 1 << a
-        rules.share[g] = goal.at_target in parents
-        summary += _in_words(task, rules, g, raisers, pruned=bool(idle))
-    return Shortcuts(effects, rules, printed, tuple(summary))
+        where = [name for name in ([goal.at_target] if goal.at_target else task.state) if name in parents]
+        rules.share[g] = bool(where) and "share" not in withheld
+        reasons = {
+            **_acting_in_words(task, rules, g, raisers, still, pruned=bool(idle)),
+            "share": _sharing_in_words(goal, where, "move made" if findings else "street driven"),
+        }
+        if findings and not network.patterns.count({goal.name: 1}):
+            reasons = dict.fromkeys(
+                reasons, f"The walk never saw `{goal.name}`, so the graph says nothing of it."
+            )
+        earned = {"infer": (rules.infer[g] >= 0).any(), "prune": idle, "share": rules.share[g]}
+        summary += [
+            Shortcut(kind, goal.name, bool(earned[kind]), why) for kind, why in (reasons | withheld).items()
+        ]
+    return Shortcuts(effects, rules, printed, tuple(summary), findings)
+
+
+def _withheld(task: Task, findings: Findings) -> dict[str, str]:
+    """The kinds of shortcut that would be unsound in this task, with the reason."""
+    if why := findings.why_no_journey:
+        reason = (
+            f"The quickest way through the sub-goals may not be the best, because {why}. It uses Q-learning."
+        )
+        return {"infer": reason, "share": reason}
+    if task.places * len(task.actions) * findings.widest > _MOST_REMEMBERED:
+        return {"share": "There are too many possible moves to remember them all, so it uses Q-learning."}
+    return {}
 
 
 def _raises(effects: list[Estimate], action: int) -> bool:
@@ -123,8 +156,10 @@ def _did_nothing(network: Network, task: Task, context: int, action: str) -> boo
     return True
 
 
-def _in_words(task: Task, rules: Rules, g: int, raisers: list[int], *, pruned: bool) -> list[Shortcut]:
-    goal, at_target = task.goals[g].name, task.goals[g].at_target
+def _acting_in_words(
+    task: Task, rules: Rules, g: int, raisers: list[int], still: list[int], *, pruned: bool
+) -> dict[str, str]:
+    goal = task.goals[g].name
     actions = " or ".join(f"`{task.actions[a]}`" for a in raisers)
     inferred = bool((rules.infer[g] >= 0).any())
     if not raisers:
@@ -137,17 +172,25 @@ def _in_words(task: Task, rules: Rules, g: int, raisers: list[int], *, pruned: b
             else f"The graph cannot tell where {actions} works: it is never {SURE:.0%} sure of `{goal}`."
         )
         prune = (
-            f"It does not try {actions} where the random walk showed it to do nothing."
+            f"It does not try {' or '.join(f'`{task.actions[a]}`' for a in still)} where the random walk "
+            "showed it to do nothing."
             if pruned
             else f"The graph singles out no state in which {actions} does nothing."
+            if still
+            else f"The walk saw {actions} change the state without any sub-goal, so it is never ruled out."
         )
-    share = (
-        f"`{at_target}` causes `{goal}`, so every street driven teaches it the way to every target."
-        if rules.share[g]
-        else f"`{at_target}` is not a cause of `{goal}`, so it must learn the way to each target separately."
-    )
-    return [
-        Shortcut("infer", goal, inferred, infer),
-        Shortcut("prune", goal, pruned, prune),
-        Shortcut("share", goal, bool(rules.share[g]), share),
-    ]
+    return {"infer": infer, "prune": prune}
+
+
+def _sharing_in_words(goal: SubGoal, where: list[str], move: str) -> str:
+    causes = " and ".join(f"`{name}`" for name in where)
+    if goal.at_target and where:
+        return f"{causes} causes `{goal.name}`, so every {move} teaches it the way to every target."
+    if goal.at_target:
+        return (
+            f"`{goal.at_target}` is not a cause of `{goal.name}`, "
+            "so it must learn the way to each target separately."
+        )
+    if where:
+        return f"`{goal.name}` depends on {causes}, so it plans its way to such a state over the moves it remembers."
+    return f"No state variable is a cause of `{goal.name}`, so it learns the way there by Q-learning."

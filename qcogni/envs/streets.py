@@ -7,11 +7,12 @@ import numpy as np
 from qcogni.city.streets import StreetMap
 from qcogni.city.trips import Trips
 from qcogni.envs.base import WorldEnv
+from qcogni.envs.task import MOST_ACTIONS
 from qcogni.envs.world import World, taxi_task
 from qcogni.errors import InputError
 
 MISUSE_M = 500.0  #: what an action that does nothing costs, in metres of driving
-_MOST_EXITS = 60  # the actions at a junction are the bits of one integer
+_MOST_EXITS = MOST_ACTIONS - 2
 
 
 class StreetTaxiEnv(WorldEnv):

@@ -4,13 +4,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
+MOST_ACTIONS = 62  #: the actions in a state are the bits of one integer
+
 
 @dataclass(frozen=True)
 class SubGoal:
     """An event that the agent works towards."""
 
     name: str
-    at_target: str  #: the state variable that is true where the event can take place
+    at_target: str | None = None  #: the state variable that is true at its target place, if it has one
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,11 @@ class Task:
     @property
     def goal_names(self) -> tuple[str, ...]:
         return tuple(goal.name for goal in self.goals)
+
+    @property
+    def has_targets(self) -> bool:
+        """If not, a `Sight`'s place is the whole state, and its target an extra one that stands for success."""
+        return self.goals[0].at_target is not None
 
     @property
     def variables(self) -> tuple[str, ...]:

@@ -9,7 +9,7 @@ from qcogni.envs.base import WorldEnv
 from qcogni.envs.world import ABOARD, State, World, taxi_task
 from qcogni.errors import InputError
 
-_MOVES = {side: f"Drive {side}" for side in ("south", "north", "east", "west")}
+MOVES = {side: f"Drive {side}" for side in ("south", "north", "east", "west")}
 _REWARDS = (-1.0, 20.0, -10.0)  # boarding, delivery, misuse
 _DISCOUNT = 0.99
 
@@ -29,13 +29,13 @@ class TaxiEnv(gym.Wrapper[int, int, int, int]):
         places = (taxi.max_row + 1) * self._columns
         # A move does the same whoever waits where, so one passenger and destination stand for all.
         table = [
-            [taxi.P[taxi.encode(*divmod(place, self._columns), 0, 1)][move] for move in range(len(_MOVES))]
+            [taxi.P[taxi.encode(*divmod(place, self._columns), 0, 1)][move] for move in range(len(MOVES))]
             for place in range(places)
         ]
         outcomes = np.array(table, dtype=float)  # [place, move, outcome, (chance, state, reward, ended)]
         assert self.env.spec and self.env.spec.max_episode_steps
         self.task = taxi_task(
-            "Taxi-v4", _MOVES, places, reward_unit="points", discount=_DISCOUNT, random=is_rainy
+            "Taxi-v4", MOVES, places, reward_unit="points", discount=_DISCOUNT, random=is_rainy
         )
         self.world = World(
             np.vectorize(lambda state: self.locate(int(state)).taxi, otypes=[np.int64])(
@@ -43,7 +43,7 @@ class TaxiEnv(gym.Wrapper[int, int, int, int]):
             ).copy(),
             outcomes[..., 0].copy(),
             -(outcomes[..., 0] * outcomes[..., 2]).sum(axis=2),
-            np.full(places, len(_MOVES)),
+            np.full(places, len(MOVES)),
             np.isin(np.arange(places), self._stands),
             np.array([self.locate(int(state)) for state in np.flatnonzero(taxi.initial_state_distrib)]),
             *_REWARDS,
@@ -72,12 +72,12 @@ class GridTaxiEnv(WorldEnv):
         row = np.clip(row + np.array([1, -1, 0, 0]), 0, rows - 1)
         column = np.clip(column + np.array([0, 0, 1, -1]), 0, columns - 1)
         super().__init__(
-            taxi_task(f"{rows} × {columns} grid", _MOVES, places, reward_unit="points", discount=1.0),
+            taxi_task(f"{rows} × {columns} grid", MOVES, places, reward_unit="points", discount=1.0),
             World(
                 (row * columns + column)[..., None].copy(),
-                np.ones((places, len(_MOVES), 1)),
-                np.ones((places, len(_MOVES))),
-                np.full(places, len(_MOVES)),
+                np.ones((places, len(MOVES), 1)),
+                np.ones((places, len(MOVES))),
+                np.full(places, len(MOVES)),
                 np.zeros(places, dtype=bool),
                 np.empty((0, 3), dtype=np.int64),
                 *_REWARDS,

@@ -13,14 +13,18 @@ MOST_STEPS = 50_000_000
 _EPISODE_STEPS = 8
 
 
+def check_steps(steps: int) -> None:
+    if not 1 <= steps <= MOST_STEPS:
+        raise InputError(f"The walk takes 1 to {MOST_STEPS:,} steps, not {steps:,}.")
+
+
 def random_walk(env: Exported, steps: int = DEFAULT_STEPS, *, seed: int = 0) -> NDArray[np.uint8]:
     """Take ``steps`` uniformly random actions. Returns a row per step, a column per ``env.task.variables``.
 
     One long walk on a real map almost never delivers anyone. So the walk is many short episodes, each
     beginning at the passenger or at the destination, with the passenger aboard or not.
     """
-    if not 1 <= steps <= MOST_STEPS:
-        raise InputError(f"The walk takes 1 to {MOST_STEPS:,} steps, not {steps:,}.")
+    check_steps(steps)
     rows = np.zeros((steps, len(env.task.variables)), dtype=np.uint8)
     _walk(env.world, len(env.task.state), len(env.task.actions), np.random.default_rng(seed), rows)
     return rows

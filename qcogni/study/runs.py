@@ -16,6 +16,7 @@ from qcogni.agents.loops import EPISODE
 from qcogni.agents.settings import AGENTS, Settings
 from qcogni.errors import InputError
 from qcogni.routing.evaluation import Score, evaluate
+from qcogni.study.environments import ENVIRONMENTS
 from qcogni.study.study import Basis, Study
 
 #: Every agent's name on the command line, and on the pages.
@@ -39,7 +40,7 @@ class Trial:
     # The greedy policy, once training had ended.
     mean_return: float = 0.0
     delivered_share: float = 0.0
-    optimal_share: float | None = None  #: None where the best possible return is not known
+    optimal_share: float | None = None  #: None where `Score.optimal_share` is NaN
 
     def __post_init__(self) -> None:
         arrays = self.returns, self.steps, self.delivered, self.seconds
@@ -173,7 +174,7 @@ class Training:
                     ending="stopped" if cut_short else agent.ending or "stopped",
                     mean_return=score.mean_return,
                     delivered_share=score.delivered_share,
-                    optimal_share=None if run.optimum is None else score.optimal_share,
+                    optimal_share=None if math.isnan(score.optimal_share) else score.optimal_share,
                 )
             )
         self.run = replace(run, trials=tuple(trials))
@@ -184,6 +185,10 @@ def new_agent(study: Study, env: str, kind: str, settings: Settings, seed: int) 
     """An untrained agent of any of `AGENT_TITLES`. Only those that use the causal model wait for it."""
     task = study.env(env).task
     if kind in DEEP_AGENTS:
+        if env not in ENVIRONMENTS:
+            raise InputError(
+                f"{DEEP_AGENTS[kind]} trains only in these environments: {', '.join(ENVIRONMENTS)}."
+            )
         return DeepAgent(kind, task, seed=seed)
     return Agent(kind, task, study.model(env).shortcuts if uses_walk(kind) else None, settings, seed=seed)
 

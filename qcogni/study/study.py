@@ -2,6 +2,7 @@
 
 import hashlib
 from functools import cached_property, lru_cache
+from typing import Literal, overload
 
 from qcogni.agents.agent import Agent
 from qcogni.agents.settings import Settings
@@ -9,20 +10,19 @@ from qcogni.causal.structure import Structure
 from qcogni.city.streets import StreetMap
 from qcogni.city.trips import Trips
 from qcogni.envs.base import Exported
+from qcogni.envs.described import Environment
 from qcogni.envs.streets import StreetTaxiEnv
 from qcogni.errors import InputError
 from qcogni.pipeline import CausalModel, fit_model
 from qcogni.routing.comparison import Comparison
 from qcogni.routing.evaluation import Exam
 from qcogni.study.choices import Choices
-from qcogni.study.environments import ENVIRONMENTS, game_env, street_env
+from qcogni.study.environments import ENVIRONMENTS, environments, game_env, street_env
 from qcogni.study.knowledge import Knowledge
 from qcogni.study.sources import Source, walk_source
 
 #: What a result rests on: for each upstream part, named as in a sentence, a text that changes when it does.
 Basis = dict[str, str]
-
-_TAXIS = ("streets", "taxi", "grid")  # these share their variables, and so one graph
 
 
 class Study:
@@ -58,26 +58,25 @@ class Study:
             )
         return street_env(self.streets, self.trips, self.choices.seed)
 
-    def env(self, name: str) -> Exported:
-        """One of `ENVIRONMENTS`."""
-        if name not in ENVIRONMENTS:
-            raise InputError(
-                f"There is no environment called {name!r}. Choose from: {', '.join(ENVIRONMENTS)}."
-            )
+    @overload
+    def env(self, name: Literal["streets", "taxi", "grid"]) -> Exported: ...
+    @overload
+    def env(self, name: str) -> Environment: ...
+    def env(self, name: str) -> Environment:
+        """One of `environments`."""
         return self.street_env if name == "streets" else game_env(name, self.choices.grid_size)
 
     @property
     def sources(self) -> dict[str, str]:
         """The names that `source` takes, with their titles."""
-        return {name: title for name, title in ENVIRONMENTS.items() if name != "grid"} | {
-            "trips": "Real trips"
-        }
+        titles = {"streets": "", "taxi": "", "trips": "Real trips"} | environments()
+        return {name: title for name, title in titles.items() if name != "grid"}
 
     def source(self, name: str) -> Source:
         if name == "trips":
             from qcogni.study.traffic import trip_source
 
-            return trip_source(self.streets, self.all_trips, self.choices.weather)
+            return trip_source(self.streets, self.all_trips, self.choices.weather, self.choices.data.zones)
         # The walk on a map goes anywhere, so the graph does not depend on the trips.
         env = street_env(self.streets, None, 0) if name == "streets" else self.env(name)
         return walk_source(env, self.choices.walk_steps, self.choices.seed)
@@ -89,8 +88,8 @@ class Study:
         return self.knowledge(source).structure(self.source(source))
 
     def graph_source(self, env: str) -> str:
-        """The source whose graph an agent in ``env`` uses."""
-        return self.choices.graph_from if env in _TAXIS else env
+        """The source whose graph an agent in ``env`` uses. The taxis share their variables, and so one graph."""
+        return self.choices.graph_from if env in ENVIRONMENTS else env
 
     def model(self, env: str) -> CausalModel:
         return _model(self.source(env), self.structure(self.graph_source(env)))
@@ -134,7 +133,7 @@ def _model(source: Source, structure: Structure) -> CausalModel:
 
 
 @lru_cache(maxsize=6)
-def _agent(env: Exported, model: CausalModel, settings: Settings, seed: int) -> Agent:
+def _agent(env: Environment, model: CausalModel, settings: Settings, seed: int) -> Agent:
     return model.agent("qcogni", settings, seed=seed).train(env)
 
 
