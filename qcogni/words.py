@@ -22,7 +22,7 @@ def amount(value: float, unit: str = "metres") -> str:
     return f"{number} {({'metres': 'm', 'seconds': 's'}).get(unit, unit.removesuffix('s') if number == '1' else unit)}"
 
 
-def listed(items: Iterable[str]) -> str:
+def listed(items: Iterable[str], joint: str = "and") -> str:
     """As in "a, b and c"."""
     parts = list(items)
-    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+    return f" {joint} ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))

@@ -6,14 +6,18 @@ from qcogni.agents.agent import ENDINGS
 from qcogni.commands.common import Output, add_graph, add_trips, say, study_from
 from qcogni.routing.baselines import BASELINES
 from qcogni.routing.drives import drive
+from qcogni.storage.exports import export_routes, format_of, write_export
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_trips(parser)
     add_graph(parser)
+    parser.add_argument("--export", metavar="FILE", help="also write the routes to a .csv or .geojson file")
 
 
 def run(args: argparse.Namespace) -> Output:
+    if args.export:
+        format_of(args.export)  # refuse a wrong name before training
     study = study_from(args)
     env, streets = study.street_env, study.streets
     say(f"Training on {streets.name} until there is nothing left to learn ...")
@@ -36,6 +40,9 @@ def run(args: argparse.Namespace) -> Output:
         lines.append(
             f"{sum(drawn):,} trips give only zones. Their ends were drawn among each zone's junctions."
         )
+    if args.export:
+        write_export(args.export, export_routes, study)
+        lines.append(f"Wrote {args.export}")
     ids = streets.node_ids
     shortest, fewest = (comparison.baseline_metres(method).tolist() for method in verdicts)
     trips = [

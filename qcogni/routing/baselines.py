@@ -1,8 +1,7 @@
 """Shortest paths by methods that are given the whole map."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
-import networkx as nx
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
@@ -18,28 +17,49 @@ _BATCH_CELLS = 20_000_000
 
 
 def shortest_routes(
-    streets: StreetMap, origins: Junctions, destinations: Junctions, method: str = "dijkstra"
+    streets: StreetMap,
+    origins: Junctions,
+    destinations: Junctions,
+    method: str = "dijkstra",
+    *,
+    closed: Collection[int] = (),
 ) -> list[Junctions]:
-    """A route for each pair, by one of `BASELINES`. Among routes with equally few hops, length plays no part."""
+    """A route for each pair, by one of `BASELINES`. It is empty if the ``closed`` streets leave none.
+
+    Among routes with equally few hops, length plays no part.
+    """
+    graph = _graph(streets, method, closed)
     if method == "a-star":
-        return _a_star(streets, origins, destinations)
+        return list(_a_star(streets, graph, origins, destinations))
     routes = [[destination] for destination in destinations.tolist()]
-    for pairs, street in _trace_back(streets, origins, destinations, method):
+    for pairs, street in _trace_back(streets, graph, origins, destinations):
         for pair, junction in zip(pairs.tolist(), streets.tail[street].tolist(), strict=True):
             routes[pair].append(junction)
-    return [np.array(route[::-1]) for route in routes]
+    return [
+        np.array(route[::-1] if route[-1] == origin else [], np.int64)
+        for route, origin in zip(routes, origins.tolist(), strict=True)
+    ]
 
 
 def shortest_metres(
-    streets: StreetMap, origins: Junctions, destinations: Junctions, method: str = "dijkstra"
+    streets: StreetMap,
+    origins: Junctions,
+    destinations: Junctions,
+    method: str = "dijkstra",
+    *,
+    closed: Collection[int] = (),
 ) -> NDArray[np.float64]:
-    """The lengths of `shortest_routes`."""
+    """The lengths of `shortest_routes`, and NaN where there is none."""
+    graph = _graph(streets, method, closed)
     if method == "a-star":
-        return np.array([route_metres(streets, route) for route in _a_star(streets, origins, destinations)])
-    metres = np.zeros(len(origins))
-    for pairs, street in _trace_back(streets, origins, destinations, method):
+        return np.array(
+            [route_metres(streets, way) for way in _a_star(streets, graph, origins, destinations)]
+        )
+    metres, reached = np.zeros(len(origins)), origins == destinations
+    for pairs, street in _trace_back(streets, graph, origins, destinations):
         metres[pairs] += streets.length_m[street]
-    return metres
+        reached[pairs] = True
+    return np.where(reached, metres, np.nan)
 
 
 def search_from(
@@ -70,17 +90,23 @@ def streets_between(streets: StreetMap, tails: Junctions, heads: Junctions) -> N
 
 
 def route_metres(streets: StreetMap, route: Junctions) -> float:
+    if not len(route):
+        return np.nan
     return float(streets.length_m[streets_between(streets, route[:-1], route[1:])].sum())
 
 
-def _trace_back(
-    streets: StreetMap, origins: Junctions, destinations: Junctions, method: str
-) -> Iterator[tuple[NDArray[np.intp], NDArray[np.int64]]]:
-    """Walk all routes backwards together. Yields the pairs that are still under way, and their next streets."""
+def _graph(streets: StreetMap, method: str, closed: Collection[int]) -> csr_array:
     if method not in BASELINES:
         raise InputError(f"There is no baseline called {method!r}. Choose from: {', '.join(BASELINES)}.")
-    weights = streets.length_m if method == "dijkstra" else np.ones(streets.streets)
-    graph = csr_array((weights, (streets.tail, streets.head)), shape=(streets.junctions,) * 2)
+    weights = np.ones(streets.streets) if method == "fewest-hops" else streets.length_m
+    weights, tail, head = (np.delete(part, list(closed)) for part in (weights, streets.tail, streets.head))
+    return csr_array((weights, (tail, head)), shape=(streets.junctions,) * 2)
+
+
+def _trace_back(
+    streets: StreetMap, graph: csr_array, origins: Junctions, destinations: Junctions
+) -> Iterator[tuple[NDArray[np.intp], NDArray[np.int64]]]:
+    """Walk all routes backwards together. Yields the pairs that are still under way, and their next streets."""
     for pairs, rows, _, previous in search_from(graph, origins):
         here = destinations[pairs]
         while (going := previous[rows, here] >= 0).any():
@@ -90,14 +116,18 @@ def _trace_back(
             here = before
 
 
-def _a_star(streets: StreetMap, origins: Junctions, destinations: Junctions) -> list[Junctions]:
-    graph = nx.DiGraph()
-    graph.add_weighted_edges_from(np.rec.fromarrays([streets.tail, streets.head, streets.length_m]).tolist())
+def _a_star(
+    streets: StreetMap, matrix: csr_array, origins: Junctions, destinations: Junctions
+) -> Iterator[Junctions]:
+    import networkx as nx
+
+    graph = nx.from_scipy_sparse_array(matrix, create_using=nx.DiGraph)
     point = streets.xy_m @ np.array([1, 1j])
     # The straight line must never overestimate, even where a map's lengths fall short of its positions.
     straight = np.abs(point[streets.head] - point[streets.tail])
     points = (point * np.min(streets.length_m[straight > 0] / straight[straight > 0], initial=1.0)).tolist()
-    return [
-        np.array(nx.astar_path(graph, origin, destination, lambda a, b: abs(points[a] - points[b])))
-        for origin, destination in zip(origins.tolist(), destinations.tolist(), strict=True)
-    ]
+    for origin, destination in zip(origins.tolist(), destinations.tolist(), strict=True):
+        try:
+            yield np.array(nx.astar_path(graph, origin, destination, lambda a, b: abs(points[a] - points[b])))
+        except nx.NetworkXNoPath:
+            yield np.zeros(0, np.int64)

@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager, contextmanager
 from typing import NamedTuple
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from qcogni.errors import InputError
 from qcogni.files import DASHBOARD
@@ -41,7 +42,8 @@ PAGES = {name: page for name, page in PAGES.items() if (DASHBOARD / page.script)
 
 
 def link(name: str, label: str | None = None) -> None:
-    st.page_link(PAGES[name].script, label=label or name, icon=PAGES[name].icon)
+    work = {key: value for key, value in st.query_params.items() if key == "work"}  # names the tab's autosave
+    st.page_link(PAGES[name].script, label=label or name, icon=PAGES[name].icon, query_params=work)
 
 
 def working(what: str) -> AbstractContextManager[object]:
@@ -52,23 +54,27 @@ def working(what: str) -> AbstractContextManager[object]:
 
 
 @contextmanager
-def refusals() -> Iterator[None]:
-    """Show an `InputError` as a message, and carry on after the block."""
+def refusals(*, way_out: bool = False) -> Iterator[None]:
+    """Show an `InputError` as a message, and carry on after the block. ``way_out`` adds a link to the data."""
     try:
         yield
     except InputError as error:
         st.error(plain(error), icon=":material/error:")
+        if way_out:
+            link("Trips", "Choose other data")
 
 
 @contextmanager
-def page(name: str, title: str | None = None) -> Iterator[None]:
-    """Every page's script is one ``with page(name):`` block."""
+def page(name: str, title: str | None = None) -> Iterator[DeltaGenerator]:
+    """Every page's script is one ``with page(name):`` block. It yields the room beside the title."""
     # A Material icon here would be fetched from Google, so the tab gets an emoji.
     st.set_page_config(f"{name} · Q-Cogni", "🚕", "wide", 210)
+    st.html("<style>.stMainBlockContainer { padding-inline: min(3vw, 3rem); max-width: 112rem }</style>")
     with st.sidebar:
         st.subheader("Q-Cogni", anchor=False)
         for other in PAGES:
             link(other)
-    st.title(title or name, anchor=False)
-    with refusals():
-        yield
+    top = st.container(horizontal=True, vertical_alignment="center")
+    top.title(title or name, anchor=False)
+    with refusals(way_out=name != "Trips"):
+        yield top

@@ -5,9 +5,11 @@ from typing import Any
 import streamlit as st
 
 from qcogni.agents.agent import ENDINGS
+from qcogni.study.overview import overview
 from qcogni.ui import session
 from qcogni.ui.frame import working
-from qcogni.ui.text import counted, plain, share
+from qcogni.ui.text import plain
+from qcogni.words import counted, share
 
 _NOTE: dict[str, Any] = {"delta_color": "off", "delta_arrow": "off"}  # a second line, not a change
 
@@ -15,27 +17,25 @@ _NOTE: dict[str, Any] = {"delta_color": "off", "delta_arrow": "off"}  # a second
 def show_headline() -> None:
     study = session.study()
     with working("Discovering the causal graph and training the agent."):
-        agent, comparison = study.agent(), study.comparison()
+        agent = study.agent()
+        summary = overview(agent, study.street_env)
+        comparison = summary.comparison
         shortest, fewest = comparison.verdict("dijkstra"), comparison.verdict("fewest-hops")
     session.say_if_redone("Home", study.basis("streets"), "result")
     trips, streets, walk = study.trips, study.streets, study.choices.walk_steps
     with st.container(border=True):
-        st.subheader(
-            f"Without being shown the map, Q-Cogni matches the shortest route on {shortest.equal:,} of "
-            f"{counted(trips.kept, 'trip')}",
-            anchor=False,
-        )
+        st.subheader(f"Without being shown the map, {summary.headline}", anchor=False)
         columns = st.columns(4)
         columns[0].metric(
             "As short as Dijkstra's",
-            share(shortest.equal / trips.kept),
+            share(shortest.equal / len(comparison.trips)),
             f"{shortest.longer:,} longer, {shortest.failed:,} failed",
             help="Dijkstra's algorithm by street length gives the shortest route there is. A tie is within 0.1 m.",
             **_NOTE,
         )
         columns[1].metric(
             "Shorter than fewest hops",
-            share(fewest.shorter / trips.kept),
+            share(fewest.shorter / len(comparison.trips)),
             f"{fewest.equal:,} equal, {fewest.longer:,} longer",
             help="A weaker baseline: the route through the fewest junctions, whatever its length.",
             **_NOTE,

@@ -18,6 +18,7 @@ from streamlit import runtime
 from qcogni.city.streets import StreetMap
 from qcogni.files import SAMPLE
 from qcogni.palette import COLOURS
+from qcogni.routing.lines import two_way_once
 
 OSM_CREDIT = "[© OpenStreetMap contributors](https://www.openstreetmap.org/copyright)"
 _GREY = [128, 132, 140]  # reads on the light theme and on the dark one
@@ -51,12 +52,9 @@ def position(streets: StreetMap, junction: int) -> list[float]:
     return points([streets.lon[junction], streets.lat[junction]])
 
 
-def one_way_round(streets: StreetMap) -> list[int]:
-    """The streets to draw: of the two directions of a two-way street, only one."""
-    ends = np.sort(np.column_stack([streets.tail, streets.head]))
-    return list(
-        np.unique(np.column_stack([ends, streets.length_m.round()]), axis=0, return_index=True)[1].tolist()
-    )
+def street_rows(streets: StreetMap) -> list[dict[str, Any]] | str:
+    """Rows with ``path``, ``street`` and ``tip``."""
+    return served("streets", _streets_json(streets))
 
 
 def base_layers(streets: StreetMap, *, pickable: bool = False) -> list[pdk.Layer]:
@@ -65,7 +63,7 @@ def base_layers(streets: StreetMap, *, pickable: bool = False) -> list[pdk.Layer
         layer(
             "PathLayer",
             "streets",
-            served("streets", _streets_json(streets)),
+            street_rows(streets),
             get_path="path",
             get_width=1.3,
             get_color=[*_GREY, 130],
@@ -119,7 +117,6 @@ def show(
         layers=list(layers),
         initial_view_state=camera,
         map_provider="carto" if st.session_state.get("basemap") else None,
-        map_style=None,
         tooltip={"text": "{tip}"},
     )
     deck.picking_radius = 6
@@ -156,7 +153,7 @@ def _streets_json(streets: StreetMap) -> bytes:
             "street": street,
             "tip": streets.names[street] or "Unnamed street",
         }
-        for street in one_way_round(streets)
+        for street in two_way_once(streets)[0].tolist()
     ]
     return json.dumps(rows, separators=(",", ":")).encode()
 

@@ -1,5 +1,5 @@
 export default function ({ data, parentElement, setTriggerValue }) {
-  const root = parentElement.querySelector("div");
+  const root = parentElement.querySelector("section");
   // Unchanged HTML stays in place, so that what the user has opened stays open.
   if (root.shown !== data.html) {
     root.innerHTML = root.shown = data.html;

@@ -21,5 +21,5 @@ def piece(
             on_pick(int(number))
 
     # Declared at each use, because a declaration lasts only as long as one server's runtime.
-    component = st.components.v2.component("qcogni_piece", html="<div></div>", css=STYLE, js=_SCRIPT)
+    component = st.components.v2.component("qcogni_piece", html="<section></section>", css=STYLE, js=_SCRIPT)
     component(key=key, data={"html": str(html), "now": now}, on_pick_change=picked)
