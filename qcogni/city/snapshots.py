@@ -7,6 +7,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from lzma import LZMAError
 from pathlib import Path
 from tokenize import TokenError
 from typing import Any
@@ -52,10 +53,10 @@ class _TripFacts(msgspec.Struct):
 
 
 @contextmanager
-def reading(path: str | Path, name: str | None = None) -> Iterator[zipfile.ZipFile]:
-    """Open a project file. A fault that the block finds in it is refused in plain words, under ``name``."""
+def reading(path: str | Path) -> Iterator[zipfile.ZipFile]:
+    """Open a project file. A fault that the block finds in it is refused in plain words."""
     file = existing_file(path, "project")
-    name = name or file.name
+    name = file.name
     with file.open("rb") as stream:
         if stream.read(2) != b"PK":
             raise InputError(f"{name} is not a Q-Cogni project file.")
@@ -68,19 +69,19 @@ def reading(path: str | Path, name: str | None = None) -> Iterator[zipfile.ZipFi
             yield archive
     except InputError:
         raise
-    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, MemoryError, TokenError):
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        LZMAError,
+        EOFError,
+        OSError,
+        RuntimeError,
+        MemoryError,
+        TokenError,
+    ):
         raise InputError(f"The project file {name} is damaged or cut short.") from None
-    except (ValueError, KeyError, OverflowError, msgspec.DecodeError) as error:
+    except (ValueError, KeyError, TypeError, OverflowError, msgspec.DecodeError) as error:
         raise InputError(f"The project file {name} is damaged: {str(error).strip('.')[:200]}.") from None
-
-
-def write_members(archive: zipfile.ZipFile, members: Mapping[str, NDArray[Any] | bytes]) -> None:
-    for name, content in members.items():
-        if isinstance(content, bytes):
-            archive.writestr(name, content)
-        else:
-            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
-                np.lib.format.write_array(member, content, allow_pickle=False)
 
 
 def read_array(archive: zipfile.ZipFile, name: str) -> NDArray[Any]:
@@ -124,6 +125,10 @@ def trip_members(trips: Trips, streets: StreetMap) -> Members:
     facts = _TripFacts(streets.fingerprint, trips.rows, trips.dropped, trips.source)
     columns = {f"trips/{name}": trips.table[name].to_numpy() for name in COLUMNS}
     return {"trips.json": msgspec.json.encode(facts), **columns}
+
+
+def trips_fit(archive: zipfile.ZipFile, streets: StreetMap) -> bool:
+    return msgspec.json.decode(archive.read("trips.json"), type=_TripFacts).map == streets.fingerprint
 
 
 def read_trips(archive: zipfile.ZipFile, streets: StreetMap) -> Trips:

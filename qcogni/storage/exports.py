@@ -14,11 +14,11 @@ import numpy as np
 import pandas as pd
 
 from qcogni.agents.agent import Agent
-from qcogni.city.streets import StreetMap
 from qcogni.errors import InputError
 from qcogni.files import saving
 from qcogni.routing.baselines import streets_between
 from qcogni.routing.drives import drive
+from qcogni.routing.lines import route_line
 from qcogni.study.study import Study
 
 #: Each format's file suffix, with its media type.
@@ -55,7 +55,7 @@ def csv_chunks(rows: Iterable[Row], columns: Iterable[str] | None = None) -> Ite
 
 def csv_bytes(table: pd.DataFrame) -> bytes:
     """A table by `csv_chunks`, without its index."""
-    return b"".join(csv_chunks(table.to_dict("records"), table.columns))
+    return b"".join(csv_chunks(table.to_dict("records"), list(table.columns)))
 
 
 def export_trips(study: Study, kind: str) -> Iterator[bytes]:
@@ -85,7 +85,8 @@ def export_routes(study: Study, kind: str, agent: Agent | None = None) -> Iterat
                 "streets": " > ".join(names),
                 "route": streets.node_ids[route].tolist(),
             }
-            yield {**row, **result}, _line(streets, taken) if kind == "geojson" else None
+            drawn = kind == "geojson" and driven.delivered
+            yield {**row, **result}, route_line(streets, route).round(7).tolist() if drawn else None
 
     return _export(features(), kind, study)
 
@@ -135,13 +136,6 @@ def _trip_rows(study: Study) -> Iterator[Row]:
         columns["metered_metres"] = part["metered_m"].to_numpy().round(1)
         for values in zip(*(column.tolist() for column in columns.values()), strict=True):
             yield dict(zip(columns, values, strict=True))
-
-
-def _line(streets: StreetMap, taken: list[int]) -> Any:
-    if not taken:
-        return None
-    parts = [streets.shapes[taken[0]][:1], *(streets.shapes[street][1:] for street in taken)]
-    return np.concatenate(parts).round(7).tolist()
 
 
 def _export(features: Iterable[Feature], kind: str, study: Study) -> Iterator[bytes]:

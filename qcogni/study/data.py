@@ -73,6 +73,12 @@ class TripFilter:
     dates: tuple[dt.date, dt.date] | None = None  #: first and last day
     hours: tuple[int, int] = (0, 24)  #: from the first hour, up to but not including the second
 
+    def __post_init__(self) -> None:
+        if not 0 <= self.hours[0] <= self.hours[1] <= 24:
+            raise InputError(f"The hours go from 0 to 24, the earlier first, unlike {self.hours}.")
+        if self.dates and self.dates[0] > self.dates[1]:
+            raise InputError(f"The first date, {self.dates[0]}, is after the last.")
+
     @classmethod
     def for_download(cls, fetched: Fetched) -> "TripFilter":
         return PAPER_DAY_ONLY if fetched.request.paper_day and fetched.kept else cls()

@@ -49,8 +49,7 @@ def show() -> None:
     if data.map is None:
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
             st.markdown(
-                "This map is a simplified skeleton with most streets missing. One click gets the real streets and "
-                "the paper's month of trips.",
+                "This sample map is a simplified skeleton, with most streets missing.",
                 width="stretch",
             )
             downloads.paper_button("real astoria")
@@ -100,7 +99,10 @@ def _show_map(study: Study) -> None:
     ]
     alt_text = "A map of the streets, with each trip's pickup and drop-off"
     maps.show(
-        layers, maps.view(streets.lon, streets.lat), key=f"trips on {streets.fingerprint}", alt=alt_text
+        layers,
+        maps.view(streets.lon, streets.lat, width=540),
+        key=f"trips on {streets.fingerprint}",
+        alt=alt_text,
     )
     with st.container(horizontal=True, vertical_alignment="center"):
         maps.legend([(_PICKUP, "Pickup"), (_DROPOFF, "Drop-off"), ("#80848C", "Street")])
@@ -122,28 +124,25 @@ def _show_filter(study: Study) -> None:
     wanted, days = study.choices.trip_filter, _days(study.all_trips)
     first, last = wanted.dates or (days[0], days[-1])
     days = sorted({*days, first, last})
+    every_day, key = (days[0], days[-1]), f"dates of {study.all_trips.fingerprint}"
 
     def store(**changes: Any) -> None:
         session.update(trip_filter=replace(session.choices().trip_filter, **changes))
 
+    def preset(chosen: TripFilter) -> None:
+        session.update(trip_filter=chosen)
+        st.session_state[key] = chosen.dates or every_day
+
+    def store_dates() -> None:
+        store(dates=None if st.session_state[key] == every_day else st.session_state[key])
+
     if len(days) > 1:
-        st.select_slider(
-            "Pickup dates",
-            days,
-            (days[0], days[-1]),
-            _day,
-            help="The first and last day to keep. The slider stops only at days that have trips.",
-            **session.bind(
-                f"dates of {study.all_trips.fingerprint}",
-                (first, last),
-                lambda dates: store(dates=None if dates == (days[0], days[-1]) else dates),
-            ),
-        )
+        help_ = "The first and last day to keep. The slider stops only at days that have trips."
+        st.select_slider("Pickup dates", days, (first, last), _day, key, help_, store_dates)
     st.slider(
         "Pickup hours",
         0,
         24,
-        (0, 24),
         format="%d:00",
         help="New York time. 7:00 to 10:00 keeps pickups from 7:00 up to 9:59.",
         **session.bind("hours", wanted.hours, lambda hours: store(hours=hours)),
@@ -155,14 +154,14 @@ def _show_filter(study: Study) -> None:
             "paper day",
             f"{_day(PAPER_DAY)}, the day whose trips the paper routes."
             + ("" if has_day else " These trips have none on it: download October 2022."),
-            lambda: session.update(trip_filter=PAPER_DAY_ONLY),
+            lambda: preset(PAPER_DAY_ONLY),
             disabled=not has_day or wanted == PAPER_DAY_ONLY,
         )
         st.button(
             "All dates and hours",
             "no filter",
             "Remove the filter.",
-            lambda: session.update(trip_filter=TripFilter()),
+            lambda: preset(TripFilter()),
             disabled=wanted == TripFilter(),
         )
 

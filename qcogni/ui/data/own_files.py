@@ -19,18 +19,18 @@ _MOST_RANDOM = 100_000
 #: Per part: what it takes, its help, and the most megabytes to upload (None: the server's limit).
 _PARTS = {
     "Trips": (
-        "TLC records as Parquet, CSV or gzipped CSV. One file or several.",
-        "Yellow, green or for-hire records of any year, with coordinates or zones. Give a large file by path.",
+        "Parquet or CSV, one or several",
+        "TLC records of any kind and year, with coordinates or zones. CSV may be gzipped. Give a large file by path.",
         None,
     ),
     "Street map": (
-        "OSMnx GraphML or OpenStreetMap XML.",
+        "OSMnx GraphML or OSM XML",
         "Projected or not, and plain or packed with gzip or bzip2. Of OpenStreetMap XML, only drivable ways are used.",
         MAX_MAP_BYTES // 10**6,
     ),
     "Taxi zones": (
-        "TLC's taxi_zones.zip, for trips that give zones.",
-        "GeoJSON with a LocationID works too. Zones that you have downloaded here are used without asking.",
+        "TLC's taxi_zones.zip",
+        "For trips that give zones, unless you have downloaded the zones here. GeoJSON with a LocationID works too.",
         MAX_ZONES_BYTES // 10**6,
     ),
 }
@@ -38,7 +38,7 @@ _PARTS = {
 
 def show() -> None:
     st.markdown("Give any of the three. What you leave empty stays as it is.")
-    with st.form("own files", border=False):
+    with st.form("own files", border=False, enter_to_submit=False):
         columns = st.columns(3, border=True)
         given = [_inputs(column, part) for column, part in zip(columns, _PARTS, strict=True)]
         load = st.form_submit_button(

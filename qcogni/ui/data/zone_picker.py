@@ -27,6 +27,7 @@ def pick(file: Path | None, map_in: DeltaGenerator) -> tuple[int, ...]:
         list(names),
         format_func=names.__getitem__,
         key=_KEY,
+        wrap=True,
         persist_state="session",
         help="Choose zones that touch: only the largest connected part of their streets is kept.",
     )
