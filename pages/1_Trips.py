@@ -2,10 +2,12 @@
 
 import streamlit as st
 
+from qcogni.ui import session
 from qcogni.ui.data import choosing, downloads, overview, own_files
 from qcogni.ui.frame import page, refusals
 
 with page("Trips"):
+    session.autosave()
     with st.container():  # always there, so that the tabs keep their place
         downloads.show_progress()
         choosing.show_outcome(downloads.zones_button)

@@ -105,7 +105,7 @@ def show_open() -> None:
                 "Saved on this computer",
                 saved,
                 format_func=lambda file: file.stem,
-                key="saved project",
+                key="saved project" if saved else "no project",  # or it would stay on "None yet"
                 placeholder="None yet",
                 disabled=not saved,
                 help="The projects in Q-Cogni's folder, newest first.",
@@ -154,7 +154,7 @@ def show_earlier() -> None:
             "Autosaved",
             list(labels),
             format_func=labels.__getitem__,
-            key="earlier work",
+            key="earlier work" if labels else "no earlier work",
             placeholder="None yet",
             disabled=not labels,
             help="Work from other tabs and earlier visits, newest first.",
