@@ -75,7 +75,7 @@ class CausalModel:
 
 def default_constraints(task: Task, **changes: Any) -> Constraints:
     """Time order and nothing more, but for ``changes`` such as ``tabu_edges``. No true edge is given away."""
-    return Constraints(**{"tiers": task.tiers} | changes)
+    return replace(Constraints(tiers=task.tiers), **changes)
 
 
 def observe(env: Environment, steps: int = DEFAULT_STEPS, *, seed: int = 0) -> Patterns:

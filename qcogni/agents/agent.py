@@ -17,11 +17,12 @@ from qcogni.agents.cost_to_go import CostToGo, solve_all
 from qcogni.agents.gym_loop import Episode, Experience, begin, choose, play_episode, warm_up
 from qcogni.agents.learner import STATUS, Learner
 from qcogni.agents.learnt import Arrays, Progress, arrays_of, episodes_from, learner_from
-from qcogni.agents.learnt import Ending as Ending
 from qcogni.agents.loops import DECISION, EPISODE, PLAYED, has_settled, play_episodes, train_episodes
 from qcogni.agents.memory import SUCCESSORS, Memory, forget
 from qcogni.agents.q_table import QTable
 from qcogni.agents.settings import AGENTS, Settings
+from qcogni.agents.settings import ENDINGS as ENDINGS
+from qcogni.agents.settings import Ending as Ending
 from qcogni.agents.shortcuts import Rules, Shortcuts
 from qcogni.envs.base import Exported, WorldEnv
 from qcogni.envs.described import Described, Environment
@@ -32,14 +33,6 @@ from qcogni.errors import InputError
 MOST_STEPS = 300_000_000  #: where training gives up, unless told otherwise
 _CHUNK_STEPS, _CHUNK_EPISODES = 500_000, 50_000
 _GYM_CHUNK_STEPS, _GYM_MOST_STEPS, _GYM_PATIENCE = 2000, 2_000_000, 200
-
-ENDINGS: dict[Ending, str] = {
-    "episodes": "it had played all its episodes",
-    "settled": "it had nothing left to learn",
-    "steps": "it reached the limit on steps",
-    "memory": "its Q-table reached the memory budget",
-    "stopped": "it was stopped",
-}
 
 
 @dataclass(frozen=True, eq=False)

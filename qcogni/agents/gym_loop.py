@@ -18,7 +18,8 @@ from qcogni.agents.q_table import QTable
 from qcogni.agents.shortcuts import Rules
 from qcogni.envs.task import Sight
 
-P, R = ParamSpec("P"), TypeVar("R")
+P = ParamSpec("P")
+R = TypeVar("R")
 
 
 class Experience(NamedTuple):

@@ -5,7 +5,7 @@ Only knowledge is kept: cost-to-go and all workspace follow from it. Compiled co
 """
 
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import msgspec
 import numpy as np
@@ -15,10 +15,10 @@ from qcogni.agents.learner import Learner
 from qcogni.agents.loops import EPISODE
 from qcogni.agents.memory import Memory
 from qcogni.agents.q_table import QTable
+from qcogni.agents.settings import Ending
 from qcogni.errors import InputError
 
 Arrays = Mapping[str, NDArray[Any]]
-Ending = Literal["episodes", "settled", "steps", "memory", "stopped"]
 
 _Hex = Annotated[str, msgspec.Meta(pattern="^[0-9a-f]{1,32}$")]
 _MEMORY = ("count", "cost", "squares", "successor", "hits", "untried")

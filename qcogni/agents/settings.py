@@ -1,11 +1,21 @@
-"""The agents on offer, and what can be tuned."""
+"""The agents on offer, what can be tuned, and why training can end."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from qcogni.errors import InputError
 
 #: Each agent's name on the command line, and on the pages.
 AGENTS = {"qcogni": "Q-Cogni", "q-learning": "Q-learning", "qcogni-printed": "Algorithm 2 as printed"}
+
+Ending = Literal["episodes", "settled", "steps", "memory", "stopped"]
+ENDINGS: dict[Ending, str] = {
+    "episodes": "it had played all its episodes",
+    "settled": "it had nothing left to learn",
+    "steps": "it reached the limit on steps",
+    "memory": "its Q-table reached the memory budget",
+    "stopped": "it was stopped",
+}
 
 
 @dataclass(frozen=True)

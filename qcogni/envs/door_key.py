@@ -1,11 +1,11 @@
 """MiniGrid's DoorKey on one layout, described through the public API alone. It needs the ``minigrid`` extra."""
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import gymnasium as gym
 import numpy as np
 from minigrid.core.constants import DIR_TO_VEC
-from minigrid.envs import DoorKeyEnv
+from minigrid.envs.doorkey import DoorKeyEnv
 
 from qcogni.envs.described import Described
 from qcogni.envs.table import Transitions
@@ -33,7 +33,7 @@ class FixedDoorKey(gym.Wrapper[Any, int, Any, int]):
     """
 
     def __init__(self, size: int = 8, layout: int = 0, *, scattered: bool = False) -> None:
-        self.game: Any = DoorKeyEnv(size=size)
+        self.game = cast(Any, DoorKeyEnv(size=size))
         self.game.gen_obs = dict  # drawing the unused view would take nine tenths of each step
         super().__init__(self.game)
         self.size, self._layout, self._scattered = size, layout, scattered

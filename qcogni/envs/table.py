@@ -108,11 +108,9 @@ class Table:
                 if after >= 0 and position[after] < 0:
                     position[after] = len(rows)
                     rows.append(after)
-        after, chance, reward, success = (
-            np.ascontiguousarray(array[rows, actions][:, None])
-            for array in (self.after, self.chance, self.reward, self.success)
-        )
-        after = position[after]
+        taken = np.array(rows)[:, None], np.array(actions)[:, None]
+        after = position[self.after[taken]]
+        chance, reward, success = self.chance[taken], self.reward[taken], self.success[taken]
         returns = _iterate(after, chance, reward, self.fade * success, self.step_limit)
         wins = _iterate(np.where(success > 0, -1, after), chance, success, 0 * success, self.step_limit)
         return returns[:starts], wins[:starts]

@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -58,7 +59,7 @@ class Trial:
     @property
     def episodes(self) -> NDArray[np.void]:
         """`EPISODE` records, as an agent has them."""
-        return np.rec.fromarrays([self.returns, self.steps, self.delivered], EPISODE).view(np.ndarray)  # type: ignore[no-any-return,call-overload,unused-ignore]
+        return np.asarray(np.rec.fromarrays([self.returns, self.steps, self.delivered], EPISODE))
 
     @property
     def env_steps(self) -> int:
@@ -151,7 +152,8 @@ class Training:
     def train(self, study: Study, stop: threading.Event | None = None, *, at_least_s: float = 0.0) -> Run:
         """The agents take turns. ``at_least_s`` adds pauses, so that a person can watch."""
         run, stop = self.run, stop or threading.Event()
-        env, exam = study.env(run.env), study.exam(run.env)
+        env: Any = study.env(run.env)  # `new_agent` refuses an agent that cannot act in it
+        exam = study.exam(run.env)
         agents = [new_agent(study, run.env, trial.kind, run.settings, trial.seed) for trial in run.trials]
         clocks = [[(0, 0.0)] for _ in agents]  # (steps, seconds) after each turn
         marks = np.unique(np.geomspace(1, run.episodes, _SLICES).round().astype(int)).tolist()
