@@ -1,10 +1,10 @@
-"""The trips as a source of a causal graph, and the travel times and drives that follow from that graph."""
+"""The trips as a source of a causal graph."""
 
 from functools import lru_cache
 
 from qcogni.city.streets import StreetMap
 from qcogni.city.trips import Trips
-from qcogni.city.zones import load_zones
+from qcogni.city.zones import Zones
 from qcogni.files import SAMPLE
 from qcogni.study.data import _Stamped, _stamped
 from qcogni.study.sources import Source
@@ -19,21 +19,22 @@ from qcogni.words import counted
 SAMPLE_WEATHER = SAMPLE / "weather.csv"
 
 
-def trip_source(streets: StreetMap, trips: Trips, weather: str | None, zones: str | None = None) -> Source:
-    """``weather`` and ``zones`` are paths. With no ``weather``, the bundled file is used."""
+def trip_source(streets: StreetMap, trips: Trips, weather: str | None, zones: Zones | None = None) -> Source:
+    """``weather`` is a path. With None, the bundled file is used."""
     return source_of(trip_records(streets, trips, weather, zones))
 
 
-def trip_records(streets: StreetMap, trips: Trips, weather: str | None, zones: str | None = None) -> Records:
-    weather_file = _stamped(weather or str(SAMPLE_WEATHER), "weather")
-    return _records(streets, trips, weather_file, _stamped(zones, "zones") if zones else None)
+def trip_records(
+    streets: StreetMap, trips: Trips, weather: str | None, zones: Zones | None = None
+) -> Records:
+    return _records(streets, trips, _stamped(weather or str(SAMPLE_WEATHER), "weather"), zones)
 
 
 @lru_cache(maxsize=16)
 def source_of(records: Records) -> Source:
     variables, days = Variables.of(records), int(records.days.max()) + 1
     return Source(
-        f"{counted(len(records), 'real trip')} with a usable duration, on {counted(days, 'day')}.",
+        f"{counted(len(records), 'trip')} with a usable duration, on {counted(days, 'day')}.",
         variables.patterns(),
         DEFAULTS,
         LABELS,
@@ -47,6 +48,8 @@ def source_of(records: Records) -> Source:
 
 
 @lru_cache(maxsize=6)
-def _records(streets: StreetMap, trips: Trips, weather: _Stamped, zones: _Stamped | None) -> Records:
-    districts = Districts.of(streets, load_zones(zones[0]) if zones else None)
-    return build_records(streets, trips, load_weather(weather[0]), districts)
+def _records(streets: StreetMap, trips: Trips, weather: _Stamped, zones: Zones | None) -> Records:
+    return build_records(streets, trips, load_weather(weather[0]), districts_of(streets, zones))
+
+
+districts_of = lru_cache(maxsize=6)(Districts.of)

@@ -23,7 +23,7 @@ RULE = (
     f"shortest path would mean under {KM_H[0]} or over {KM_H[1]} km/h. Trips that give only zones are judged by "
     "their duration alone."
 )
-MOST_TRIPS = 50_000
+_MOST_TRIPS = 50_000
 _MOST_SEARCHED = 100_000_000  # origins times junctions, which bounds the time spent on shortest paths
 
 
@@ -42,6 +42,7 @@ class Records:
     table: pd.DataFrame
     usage: sparse.csr_array  #: [trip, street] metres, followed by [trip, district] for zone-only trips
     dropped: dict[str, int]
+    made_up: str = ""  #: if the trips are generated, the cause that was planted in them
 
     def __len__(self) -> int:
         return len(self.table)
@@ -69,7 +70,7 @@ class Records:
 
 
 def build_records(streets: StreetMap, trips: Trips, weather: Weather, districts: Districts) -> Records:
-    """Apply `RULE`. Beyond `MOST_TRIPS`, or fewer on a very large map, an even sample is kept."""
+    """Apply `RULE`. Beyond `most_trips`, an even sample is kept."""
     table, dropped = trips.table, Counter[str]()
 
     def keep(wanted: pd.Series, otherwise: str) -> pd.DataFrame:
@@ -80,8 +81,7 @@ def build_records(streets: StreetMap, trips: Trips, weather: Weather, districts:
     table = keep(table["seconds"].notna(), "no duration")
     table = keep(table["seconds"] >= SECONDS[0], f"under {SECONDS[0]} seconds")
     table = keep(table["seconds"] <= SECONDS[1], f"over {SECONDS[1] // 3600} hours")
-    most = MOST_TRIPS if streets.junctions**2 <= _MOST_SEARCHED else _MOST_SEARCHED // streets.junctions
-    if len(table) > most:
+    if len(table) > (most := most_trips(streets)):
         dropped[f"beyond an even sample of {most:,}"] = len(table) - most
         table = table.iloc[np.linspace(0, len(table) - 1, most).round().astype(int)]
     if len(table):
@@ -107,6 +107,10 @@ def build_records(streets: StreetMap, trips: Trips, weather: Weather, districts:
     )
     rows = table["row"].to_numpy()
     return Records(streets, districts, weather, kept.reset_index(drop=True), usage[rows], dict(+dropped))
+
+
+def most_trips(streets: StreetMap) -> int:
+    return _MOST_TRIPS if streets.junctions**2 <= _MOST_SEARCHED else _MOST_SEARCHED // streets.junctions
 
 
 def route_matrix(streets: StreetMap, routes: Sequence[Junctions]) -> sparse.csr_array:

@@ -73,4 +73,4 @@ class Variables:
     @property
     def l1(self) -> float:
         """A penalty that keeps out an edge whose evidence is under about three standard errors."""
-        return float(0.5 / np.sqrt(self.effective_trips))
+        return float(0.4 / np.sqrt(self.effective_trips))

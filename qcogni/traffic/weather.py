@@ -92,8 +92,8 @@ def _read_cells(file: Path) -> pd.DataFrame:
             for header in islice(reader, _HEADER_WITHIN_ROWS):
                 fields = [_FIELDS.get(plain(name.split("(")[0])) for name in header]
                 if "date" in fields and {"precipitation", "depth"}.intersection(fields):
-                    rows = {reader.line_num: row for row in reader if any(map(str.strip, row))}
-                    return _by_field({line: row for line, row in rows.items() if row != header}, fields, file)
+                    lines = ((reader.line_num, row) for row in reader if row != header)
+                    return _by_field({line: row for line, row in lines if "".join(row).strip()}, fields, file)
     except csv.Error as error:
         raise InputError(f"{file.name} cannot be read as CSV: {error}.") from None
     raise InputError(
