@@ -55,7 +55,7 @@ class Traffic:
         return {
             "map": self.records.streets.fingerprint,
             "trips": str(pd.util.hash_pandas_object(table[["origin", "seconds"]]).sum()),
-            "weather": self.records.weather.name,
+            "weather": str(pd.util.hash_pandas_object(self.records.weather.days).sum()),
             "causal graph": repr((self.times.causes, sorted(self.taxi.network.structure.pairs))),
         }
 
@@ -161,5 +161,7 @@ def _telling_trips(times: TravelTimes) -> pd.DataFrame:
     if times.by_place:
         weights[1] = times.street_seconds(alternatives(times, Conditions())[0])
     first, second = (route_matrix(streets, fastest_routes(streets, w, *ends(trips))) for w in weights)
-    regret = (second - first) @ weights[0] + bool(times.by_place) * ((first - second) @ weights[1])
+    regret = (second - first) @ weights[0]
+    if times.by_place:  # each route should be clearly the better one in its own conditions
+        regret *= (first - second) @ weights[1]
     return trips.iloc[np.argsort(-regret, kind="stable")]

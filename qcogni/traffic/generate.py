@@ -13,7 +13,7 @@ from qcogni.traffic.weather import Weather
 
 KM_H, SLOWER = 18.0, 0.4
 _DAYS, _RAINY_DAYS, _SNOWY_DAYS = 60, 18, 10
-_TRIP_NOISE, _DAY_NOISE = 0.2, 0.03  # sds of log seconds
+_TRIP_LUCK = 0.2
 
 
 def generate(
@@ -22,11 +22,12 @@ def generate(
     *,
     slower: float = SLOWER,
     count: int = 20_000,
+    day_luck: float = 0.03,
     seed: int = 0,
 ) -> tuple[Trips, Weather]:
     """Trips along shortest paths at `KM_H`. In rain, the streets marked in ``district`` take ``slower`` longer.
 
-    Nothing else has any effect, but each trip and each day has its own luck.
+    Nothing else has any effect, but each trip and each day has its own luck, as an sd of log seconds.
     """
     count = min(count, most_trips(streets))
     rng = np.random.default_rng([seed, count])
@@ -37,7 +38,7 @@ def generate(
     taken = route_matrix(streets, shortest_routes(streets, origins, destinations))
     day, second = np.divmod(np.sort(rng.integers(_DAYS * 86_400, size=count)), 86_400)
     metres = taken @ streets.length_m + slower * rain[day] * (taken @ (streets.length_m * district))
-    luck = rng.normal(0, _TRIP_NOISE, count) + rng.normal(0, _DAY_NOISE, _DAYS)[day]
+    luck = rng.normal(0, _TRIP_LUCK, count) + rng.normal(0, day_luck, _DAYS)[day]
     pickup = dates[day] + pd.to_timedelta(second, unit="s")
     duration = pd.to_timedelta((3.6 * metres / KM_H * np.exp(luck)).round(), unit="s")
     table = table.assign(pickup_time=pickup, dropoff_time=pickup + duration, drawn=False)

@@ -44,7 +44,7 @@ def against_other_conditions(
     seconds, before = times.street_seconds(now), times.street_seconds(other)
     taken, avoided = _apart(times, route, other_route)
     if not len(taken):
-        return f"It takes the same route for {here} as for {there}."
+        return f"Q-Cogni takes the same route for {here} as for {there}."
     saved = seconds[avoided].sum() - seconds[taken].sum()
     changes = [seconds[part].sum() / before[part].sum() - 1 for part in (avoided, taken)]
     if name not in times.by_place or saved <= 0 or changes[0] - changes[1] < NEAR_TIE:
@@ -54,8 +54,9 @@ def against_other_conditions(
         )
     lost = seconds - before * (1 + changes[1])
     return (
-        f"The route changes from {there} to {here}. The streets that it leaves take {_more(changes[0])}, "
-        f"faring worst {_where(times, avoided, lost)}; those that it takes instead, {_more(changes[1])}. "
+        f"Q-Cogni takes another route for {here} than for {there}. The streets that it gives up now take "
+        f"{_more(changes[0])}, "
+        f"and fare worst {_where(times, avoided, lost)}. Those it uses instead take {_more(changes[1])}. "
         f"Keeping the old route would cost {amount(saved, 'seconds')}."
     )
 

@@ -102,7 +102,7 @@ def build_records(streets: StreetMap, trips: Trips, weather: Weather, districts:
     kept = table[["origin", "destination", "pickup_time", "drawn", "seconds", "metres"]].assign(
         day=day,
         time_of_day=np.searchsorted(PERIOD_STARTS, times.hour, side="right") - 1,
-        weekend=(times.dayofweek >= 5).astype(int),
+        weekend=(times.day_of_week >= 5).astype(int),
         **{name: weather.on(day, name) for name in WEATHER},
     )
     rows = table["row"].to_numpy()

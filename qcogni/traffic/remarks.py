@@ -43,4 +43,4 @@ def unknown_weather(records: Records) -> str:
     ]
     if not sentences:
         return ""
-    return f"{' '.join(sentences)} {name} has no reading for them, and they are never counted as dry."
+    return f"{' '.join(sentences)} {name} has no reading for them, and unknown never counts as dry."

@@ -29,8 +29,7 @@ _FIELDS = {
     "snwd": "depth",
     "sndp": "depth",
     "snowdepth": "depth",
-    "tmax": "warmest",
-    "tempmax": "warmest",
+    "tempmax": "warmest",  # the bundled file's, in °C. NOAA's TMAX may be in either scale, so it is not read.
 }
 _HEADER_WITHIN_ROWS = 50
 _BLANK = ("", "m", "na", "n/a", "#n/a", "nan", "null", "none", "-")
@@ -39,6 +38,8 @@ _DATE_FORMATS = (
     *(f"%Y{mark}%m{mark}%d" for mark in ("-", "/", "")),
     *(f"{start}/{year}" for start in ("%m/%d", "%d/%m") for year in ("%Y", "%y")),
     "%d.%m.%Y",
+    "%d %b %Y",
+    "%d-%b-%y",
 )
 
 
@@ -56,8 +57,8 @@ class Weather:
 def load_weather(path: str | Path) -> Weather:
     """Read a daily CSV with ``DATE``, and ``PRCP`` or ``SNWD``.
 
-    It rained if precipitation was above zero on a day with no snowfall and a maximum above zero degrees. A
-    trace counts as none. Where several stations report one day, their median counts.
+    It rained if precipitation was above zero on a day with no snowfall (or, in the bundled layout, with a
+    maximum above freezing). A trace counts as none. Where several stations report one day, their median counts.
     """
     file = existing_file(path, "weather")
     cells = _read_cells(file)

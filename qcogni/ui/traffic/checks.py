@@ -72,9 +72,9 @@ def _simulated(traffic: Traffic, conditions: Conditions) -> None:
         return
     gap = (table["forecast"] - table["arrived"]).abs().max()
     st.markdown(f"**The chances of arriving in time are right to within {100 * gap:.1f} points.**")
-    axis = {"axis": alt.Axis(format="%", tickCount=5), "scale": alt.Scale(domain=[0, 1])}
-    x = alt.X("forecast:Q", title="Forecast chance of arriving within the budget", **axis)  # type: ignore[arg-type]
-    y = alt.Y("arrived:Q", title="Share that did", **axis)  # type: ignore[arg-type]
+    axis, scale = alt.Axis(format="%", tickCount=5), alt.Scale(domain=[0, 1])
+    x = alt.X("forecast:Q", title="Forecast chance of arriving within the budget", axis=axis, scale=scale)
+    y = alt.Y("arrived:Q", title="Share that did", axis=axis, scale=scale)
     ideal = alt.Chart(pd.DataFrame({"forecast": [0, 1], "arrived": [0, 1]})).mark_line(
         strokeDash=[6, 4], color=COLOURS["optimum"], strokeWidth=1.5
     )

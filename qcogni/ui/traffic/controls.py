@@ -12,7 +12,7 @@ from qcogni.traffic.effects import effect
 from qcogni.traffic.remarks import remarks
 from qcogni.traffic.weather import MAX_WEATHER_BYTES, load_weather
 from qcogni.ui import session
-from qcogni.ui.frame import refusals
+from qcogni.ui.frame import link, refusals
 from qcogni.ui.text import plain
 
 _HOURS = zip(LEVELS["time_of_day"], PERIOD_STARTS, (*PERIOD_STARTS[1:], 24), strict=True)
@@ -62,11 +62,18 @@ def explain(traffic: Traffic, rooms: dict[str, DeltaGenerator]) -> None:
     if not traffic.times.causes.place:
         said.append("You forbade “Part of the map” as a cause of slowness, so all streets have one speed.")
     elif not traffic.times.by_place and not traffic.records.made_up:
-        said.append("No condition is known to differ by place here, so none changes the fastest route.")
+        said.append(
+            "No condition is known to differ by place here, so none changes the fastest route. To see one that "
+            "does, learn from the generated example."
+        )
+    place = st.container(
+        gap="xxsmall"
+    )  # always there, so that what follows keeps its position, and the map its camera
     if said:
-        st.container().info(plain(" ".join(said)), icon=":material/info:")
-    else:
-        st.container()  # so that what follows keeps its position, and the map its camera
+        place.info(plain(" ".join(said)), icon=":material/info:")
+    if traffic.records.zones_only:
+        with place:
+            link("Trips", "For street-level speeds, get a month with coordinates: any up to June 2016")
 
 
 def _weather_file() -> None:

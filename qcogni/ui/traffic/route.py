@@ -52,7 +52,7 @@ def show_route(traffic: Traffic, conditions: Conditions) -> None:
         st.caption(
             plain(f"From {junction_name(streets, origin)} to {junction_name(streets, destination)}.")
             + (" The ends were drawn within the trip's zones." if trips["drawn"].iloc[number - 1] else "")
-            + (" This trip gains most from knowing the traffic, so is not typical." if number == 1 else "")
+            + (" This trip's route depends most on the traffic: it is not typical." if number == 1 else "")
         )
         if not trip.drive.delivered:
             st.warning(f"The taxi {trip.drive.failure}.")
@@ -165,13 +165,13 @@ def _map(
 ) -> None:
     streets, routes = trip.times.records.streets, trip.routes
     drawn, legend = maps.base_layers(streets), []
-    lines = [(routes["dijkstra"], rgba("dijkstra"), 13.0)]
+    lines = [(routes["dijkstra"], rgba("dijkstra"), 9.0 if before is None else 13.0)]
     if other and before is not None:
         lines.append((before, rgba(_OTHER), 8.5))
         legend.append((_OTHER, f"Q-Cogni for “{_difference(other, conditions)}”"))
         if slowed := _slowed(trip, other):
             drawn.insert(1, slowed)
-            legend.append((_SLOWED, f"Over {_SLOWED_BY:.0%} worse than the map's usual change from then"))
+            legend.append((_SLOWED, f"Slowed most, compared with “{_difference(other, conditions)}”"))
     if "qcogni" in routes:
         lines.append((routes["qcogni"], rgba("qcogni"), 4.0))
     drawn += [

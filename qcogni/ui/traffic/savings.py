@@ -71,7 +71,7 @@ def show_savings(traffic: Traffic, conditions: Conditions) -> None:
     )
     # The axis spans at least half a minute, so that a small saving looks small.
     span = [min(-0.05, 1.1 * rows["low"].min()), max(0.5, 1.1 * rows["high"].max())]
-    x = alt.X("value:Q", title="Minutes saved by Q-Cogni (simulated)", scale=alt.Scale(domain=span))
+    x = alt.X("value:Q", title="Minutes saved by Q-Cogni (simulated)").scale(domain=span).axis(tickCount=6)
     bars = base.mark_bar(size=26, opacity=0.85).encode(x, color=colour)
     ink = "#FAFAFA" if st.context.theme.type == "dark" else "#24262E"
     whiskers = base.mark_rule(strokeWidth=2, color=ink).encode(x="low:Q", x2="high:Q")

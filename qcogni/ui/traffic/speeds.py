@@ -36,7 +36,7 @@ def show_speeds(traffic: Traffic, conditions: Conditions) -> None:
     left, right = st.columns([3, 2])
     with right:
         where = "through their zone" if traffic.records.zones_only else "along them"
-        alike = f" at “{conditions.describe(times.by_place)}”" if times.by_place else ""
+        alike = f" under “{conditions.describe(times.by_place)}”" if times.by_place else ""
         st.markdown(
             f"**Taxis average {effects.mean_km_h(times, conditions):.1f} km/h between stops.** The evidence is thin "
             f"for {share(drawn.thin)} of the streets: fewer than {effects.thin_below(times)} trips ran "
@@ -59,8 +59,6 @@ def show_speeds(traffic: Traffic, conditions: Conditions) -> None:
             "route only if its effect differs by place."
         )
         link("Causal graph", "Edit the graph of the real trips")
-        if traffic.records.zones_only:
-            link("Trips", "For street-level speeds, download a month with coordinates, such as January 2016")
     with left:
         speeds = maps.layer(
             "PathLayer",
