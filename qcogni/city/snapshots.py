@@ -115,8 +115,7 @@ def read_map(archive: zipfile.ZipFile) -> StreetMap:
     points = points.reshape(-1, 2)
     _require((np.abs(np.vstack([points, np.column_stack([lon, lat])])) <= (180, 90)).all(), "positions")
     return StreetMap(
-        **msgspec.structs.asdict(facts),
-        **{name: arrays[name] for name in _MAP_ARRAYS},
+        **msgspec.structs.asdict(facts) | {name: arrays[name] for name in _MAP_ARRAYS},
         shapes=tuple(np.split(points, counts.cumsum()[:-1])),
     )
 

@@ -18,7 +18,7 @@ _GRACE_S = 24 * 3600
 def keep(name: str, content: IO[bytes]) -> str:
     """Copy ``content`` to a folder named by its hash, and return the path."""
     content.seek(0)
-    digest = hashlib.file_digest(content, "sha256").hexdigest()[:16]  # type: ignore[arg-type]
+    digest = hashlib.file_digest(content, "sha256").hexdigest()[:16]  # type: ignore[call-overload]
     file = _folder() / digest / safe_name(name)
     if not os.path.isfile(file):  # noqa: PTH113 - Path's own raises in a locked folder
         content.seek(0)

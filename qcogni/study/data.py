@@ -131,7 +131,7 @@ def _trips(streets: StreetMap, files: tuple[_Stamped, ...], zones: Zones | None,
 _random_trips = lru_cache(maxsize=6)(random_trips)
 
 
-@lru_cache(maxsize=6)
+@lru_cache(maxsize=4)
 def _filtered(trips: Trips, wanted: TripFilter) -> Trips:
     times = trips.table["pickup_time"].dt
     keep = times.hour.between(*wanted.hours, inclusive="left")

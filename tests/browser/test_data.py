@@ -64,7 +64,10 @@ def test_download_cancel_pick_zones_and_export(tab, services, qcogni_home):  # n
         spot = {"x": box["width"] / 2 + 15, "y": box["height"] / 2}
         chart.hover(position=spot)
         expect(chart).to_contain_text("Strip 4 (179)")
+        # Stop the clock, or slow software drawing turns the click into a long press.
+        page.evaluate("() => { window.clock = Date.now; const now = Date.now(); Date.now = () => now }")
         chart.click(position=spot)
+        page.evaluate("() => { Date.now = window.clock }")
         wanted("Strip 4 (179)")
         tab.settle()
 

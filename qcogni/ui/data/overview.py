@@ -2,6 +2,7 @@
 
 import datetime as dt
 import json
+from collections import Counter
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
@@ -25,7 +26,8 @@ from qcogni.ui.text import plain
 from qcogni.words import counted, share
 
 MOST_DRAWN = 600
-_PICKUP, _DROPOFF = "#009E73", "#7B5EA7"
+_MOST_SHAPED = 20_000
+_PICKUP, _DROPOFF, _STREET = "#009E73", "#8E6CC4", "#80848C"
 
 
 def show() -> None:
@@ -72,7 +74,7 @@ def _show_map(study: Study) -> None:
     rows = maps.served("trips", _trips_json(streets, trips))
     few = trips.kept <= MOST_DRAWN / 2
     layers = [
-        *maps.base_layers(streets, pickable=True),
+        *_street_layers(streets),
         maps.layer(
             "LineLayer",
             "trips",
@@ -105,12 +107,14 @@ def _show_map(study: Study) -> None:
         alt=alt_text,
     )
     with st.container(horizontal=True, vertical_alignment="center"):
-        maps.legend([(_PICKUP, "Pickup"), (_DROPOFF, "Drop-off"), ("#80848C", "Street")])
+        maps.legend([(_PICKUP, "Pickup"), (_DROPOFF, "Drop-off"), (_STREET, "Street")])
         maps.basemap_switch()
     notes = ["A straight line joins each trip's ends."]
+    if streets.streets > _MOST_SHAPED:
+        notes.append("On a map this large, streets are drawn without their bends.")
     if trips.kept > MOST_DRAWN:
         notes.append(
-            f"The map shows a random sample of {MOST_DRAWN} of the {trips.kept:,} trips; all are used."
+            f"The map shows a random sample of {MOST_DRAWN} of the {trips.kept:,} trips. Routing uses them all."
         )
     if not study.choices.data.random_trips and (drawn := int(trips.table["drawn"].sum())):
         notes.append(
@@ -118,6 +122,15 @@ def _show_map(study: Study) -> None:
             "were drawn at random among each zone's junctions."
         )
     maps.credit(streets, " ".join(notes))
+
+
+def _street_layers(streets: StreetMap) -> list[Any]:
+    """A whole city's streets are drawn straight and thin, which is several times faster."""
+    if streets.streets <= _MOST_SHAPED:
+        return maps.base_layers(streets, pickable=True)
+    ends = {"get_source_position": "path[0]", "get_target_position": "path[path.length - 1]"}
+    rows = maps.street_rows(streets)
+    return [maps.layer("LineLayer", "streets", rows, get_color=rgba(_STREET, 110), get_width=0.6, **ends)]
 
 
 def _show_filter(study: Study) -> None:
@@ -172,7 +185,7 @@ def _show_account(trips: Trips) -> None:
     if dropped:
         rows = [
             (plain(reason[:1].upper() + reason[1:]), f"{count:,}", share(count / trips.rows))
-            for reason, count in trips.dropped.items()
+            for reason, count in Counter(trips.dropped).most_common()
         ]
         table = pd.DataFrame(rows, columns=["Dropped because", "Rows", "Share"])
         st.table(table, hide_index=True, border="horizontal")
@@ -198,7 +211,9 @@ def _days(trips: Trips) -> list[dt.date]:
 
 @lru_cache(maxsize=8)
 def _trips_json(streets: StreetMap, trips: Trips) -> bytes:
-    shown = trips.table.sample(min(trips.kept, MOST_DRAWN), random_state=0)
+    shown = trips.table.iloc[
+        np.random.default_rng(0).choice(trips.kept, min(trips.kept, MOST_DRAWN), replace=False)
+    ]
     rows = [
         {
             "start": maps.position(streets, origin),

@@ -14,6 +14,7 @@ from qcogni.study.data import Data
 from qcogni.ui import maps
 
 _KEY, _MAP_KEY, _CLICKS = "zone ids", "zone map", "zone clicks"
+_GREY = (128, 132, 140)
 
 
 def pick(file: Path | None, map_in: DeltaGenerator) -> tuple[int, ...]:
@@ -41,26 +42,12 @@ def _show_map(zones: Zones, picked: list[int]) -> None:
     chosen = [row for row in _rows(zones) if row["zone"] in picked]
     # A layer with a new name has nothing selected, so that each click is reported as the only one.
     name = f"zones {st.session_state.get(_CLICKS, 0)}"
+    areas: dict[str, Any] = {"get_polygon": "ring", "stroked": False}
+    # The borders are a layer of their own: if they could be picked, a click near one would hit the neighbour.
     layers = [
-        maps.layer(
-            "PolygonLayer",
-            "picked",
-            chosen,
-            get_polygon="ring",
-            get_fill_color=rgba("qcogni", 170),
-            stroked=False,
-        ),
-        maps.layer(
-            "PolygonLayer",
-            name,
-            _rows(zones),
-            get_polygon="ring",
-            get_fill_color=[128, 132, 140, 35],
-            get_line_color=[128, 132, 140, 170],
-            line_width_min_pixels=1,
-            pickable=True,
-            auto_highlight=True,
-        ),
+        maps.layer("PolygonLayer", name, _rows(zones), get_fill_color=[*_GREY, 35], pickable=True, **areas),
+        maps.layer("PolygonLayer", "picked", chosen, get_fill_color=rgba("qcogni", 190), **areas),
+        maps.layer("PathLayer", "borders", _rows(zones), get_path="ring", get_color=[*_GREY, 150]),
     ]
     west, south, east, north = shapely.total_bounds(zones.geometries)
     camera = maps.view([west, east], [south, north])
@@ -83,5 +70,5 @@ def _rows(zones: Zones) -> list[dict[str, Any]]:
     return [
         {"zone": zone, "tip": tip, "ring": maps.points(shapely.get_coordinates(part.exterior))}
         for (zone, tip), shape in zip(_names(zones).items(), zones.geometries, strict=True)
-        for part in shapely.get_parts(shape.simplify(0.0002))
+        for part in shapely.get_parts(shape.simplify(0.0004))
     ]
