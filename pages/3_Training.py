@@ -2,63 +2,72 @@
 
 import streamlit as st
 
-from qcogni.agents.settings import AGENTS
-from qcogni.study.environments import ENVIRONMENTS
-from qcogni.ui import session, training
+from qcogni.study.environments import environments
+from qcogni.ui import run_results, session, training
 from qcogni.ui.frame import page
+from qcogni.ui.text import plain
+
+EPISODES = {"streets": 20_000, "taxi": 1000, "grid": 1000, "doorkey": 100}
 
 with page("Training"):
-    st.markdown("Each agent starts knowing no streets, and learns by driving. Higher is better.")
-    study, running = session.study(), training.under_way()
+    st.markdown("Each agent starts with no experience, and learns by acting. Higher rewards are better.")
+    study, running, runs = session.study(), training.under_way(), session.runs()
+    # A project file can bring runs from an environment that is not registered here.
+    available = environments()
+    titles = available | {run.env: run.title for run in runs if run.env not in available}
     with st.container(horizontal=True, vertical_alignment="bottom"):
         env = st.selectbox(
             "Environment",
-            list(ENVIRONMENTS),
-            format_func=ENVIRONMENTS.__getitem__,
+            list(titles),
+            list(titles).index(runs[-1].env) if runs else 0,
+            titles.__getitem__,
             key="env",
             persist_state="session",
-            width=170,
-            help="The street map with your trips, Gymnasium's 5 × 5 Taxi from the paper, or a larger grid.",
+            width=200,
+            disabled=bool(running),
+            help="The street map with your trips, the paper's Taxi, a larger grid, or another Gymnasium environment.",
         )
         if env == "grid":
-            size = session.bind(
-                "grid_size", study.choices.grid_size, lambda size: session.update(grid_size=size)
+            side = study.choices.grid_size
+            size = session.bind("grid_size", side, lambda size: session.update(grid_size=size))
+            st.number_input(
+                "Side", 2, max(128, side), width=130, help="Cells along each side of the grid.", **size
             )
-            st.number_input("Side", 2, 128, width=130, help="Cells along each side of the grid.", **size)
-        kinds = st.multiselect(
-            "Agents",
-            list(AGENTS),
-            ["qcogni", "q-learning"],
-            AGENTS.__getitem__,
-            key="agents",
-            persist_state="session",
-            help="Q-learning has no causal model. Algorithm 2 as printed follows the paper to the letter.",
-        )
+        kinds = training.choose_agents()
         episodes = st.number_input(
             "Episodes",
             1,
             1_000_000,
-            20_000 if env == "streets" else 1000,
-            1000,
+            EPISODES.get(env, 500),
+            100,
             key=f"episodes in {env}",
             persist_state="session",
             width=160,
-            help="An episode is one trip: drive to the passenger, then to the destination.",
+            help="An episode is one attempt at the task. For a taxi: drive to the passenger, then to the destination.",
+        )
+        seeds = st.number_input(
+            "Seeds",
+            1,
+            20,
+            3,
+            key="seeds",
+            persist_state="session",
+            width=130,
+            help="How many times each agent is trained, with different luck. The chart draws the spread as a band.",
         )
     training.advanced_settings()
+    objection = training.objection(env, kinds)
     with st.container(horizontal=True, vertical_alignment="center"):
         start = st.button(
             "Start",
             "start",
-            "Train the chosen agents from scratch.",
+            "Train the chosen agents from scratch, as a new run.",
             type="primary",
-            disabled=bool(running) or not kinds,
+            disabled=bool(running or objection),
         )
-        if (
-            st.button("Stop", "stop", "End training, and score what has been learnt.", disabled=not running)
-            and running
-        ):
-            running[1].stop.set()
+        stop = st.button(
+            "Stop", "stop", "End training, and score what has been learnt.", disabled=not running
+        )
         watch = st.toggle(
             "Slow enough to watch",
             True,
@@ -66,13 +75,21 @@ with page("Training"):
             "Training can be over in milliseconds. This adds pauses, and changes no result.",
             persist_state="session",
         )
-    if start or (kinds and not running and not session.runs() and "trained" not in st.session_state):
+    if objection:
+        st.info(objection)
+    elif not running and (start or not (runs or "trained" in st.session_state)):
         st.session_state["trained"] = True
-        training.start(study, env, kinds, episodes, watch=watch)
+        training.start(study, env, kinds, episodes, seeds, watch=watch)
         st.rerun()
+
+    here = [run for run in runs if run.env == env]
     if running:
-        training.live(*running)
-    elif session.runs():
-        training.result(session.runs()[-1], study)
-    if not kinds:
-        st.info("Choose at least one agent to train.")
+        if stop:
+            running[1].stop.set()
+        earlier = [run for run in runs if run.env == running[0].run.env]
+        shown, axis, smoothing = run_results.view_controls(earlier, 1)
+        training.live(running[0], running[1], shown, axis, smoothing)
+    elif here:
+        run_results.results(here, study)
+    elif not objection:
+        st.info(f"Nothing has been trained in {plain(titles[env])} yet. Press Start.")

@@ -71,7 +71,9 @@ class Agent:
         self.kind, self.task, self.seed = kind, task, seed
         self.settings = settings = settings or Settings()
         self.episodes = np.zeros(0, EPISODE)  #: every training episode so far
-        self.train_seconds = 0.0  #: leaves out compiling
+        self.train_seconds = (
+            0.0  #: processor time, so it leaves out waiting for other threads; also compiling
+        )
         self.ending: Ending | None = None  #: why training last stopped
 
         status = np.zeros(1, STATUS)
@@ -330,9 +332,9 @@ class Agent:
     @contextmanager
     def _timed(self) -> Iterator[None]:
         with self._lock:
-            started = time.perf_counter()
+            started = time.thread_time()
             yield
-            self.train_seconds += time.perf_counter() - started
+            self.train_seconds += time.thread_time() - started
 
     def _make_room(self, rows: int) -> bool:
         table = self.learner.q.with_room(rows, self._budget)

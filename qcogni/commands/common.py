@@ -7,10 +7,12 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from qcogni.causal.constraints import load_constraints
+from qcogni.envs.registry import FILES_VARIABLE
 from qcogni.envs.walk import DEFAULT_STEPS
+from qcogni.errors import InputError
 from qcogni.study.choices import Choices
 from qcogni.study.data import Data
-from qcogni.study.environments import ENVIRONMENTS
+from qcogni.study.environments import ENVIRONMENTS, game_env
 from qcogni.study.knowledge import Knowledge
 from qcogni.study.study import Study
 
@@ -58,7 +60,12 @@ def add_trips(parser: argparse.ArgumentParser) -> None:
 
 
 def add_env(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--env", choices=ENVIRONMENTS, default="streets", help="default: streets")
+    parser.add_argument(
+        "--env",
+        default="streets",
+        help=f"{', '.join(ENVIRONMENTS)}, rainy-taxi, doorkey, or one that a file in {FILES_VARIABLE} registers "
+        "(default: streets)",
+    )
     parser.add_argument("--size", type=whole_number(2, 1400), default=8, help="the grid's side (default 8)")
 
 
@@ -82,10 +89,14 @@ def study_from(args: argparse.Namespace, knowledge: Knowledge | None = None) -> 
     """The study that the flags describe. A flag that the command lacks keeps its default."""
     flag: Callable[..., Any] = vars(args).get
     env = flag("env", "streets")
+    if env not in ENVIRONMENTS:
+        game_env(env, 0)  # refuses an unknown name
+        if flag("structure_from"):
+            raise InputError(f"--structure-from moves a graph between taxis. {env} discovers its own.")
     choices = Choices(
         data=Data(flag("map"), tuple(flag("trips") or ()), flag("zones"), flag("random_trips") or 0),
         weather=flag("weather"),
-        graph_from=flag("structure_from") or env,
+        graph_from=flag("structure_from") or (env if env in ENVIRONMENTS else Choices.graph_from),
         walk_steps=flag("steps", DEFAULT_STEPS),
         grid_size=flag("size", Choices.grid_size),
         seed=args.seed,

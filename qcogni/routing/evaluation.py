@@ -17,7 +17,7 @@ from qcogni.routing.baselines import search_from
 TIE_M = 0.1  #: two lengths, or two returns, within this of each other are equal
 _MOST_STARTS = 3000
 _DRAWN_STARTS = 500
-_PLAYED_EPISODES = 100
+PLAYED_EPISODES = 100  #: in a described environment, where a score cannot be worked out exactly
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,9 +35,7 @@ class Exam:
         rng = np.random.default_rng([seed, 4])
         if isinstance(env, Described):
             if (table := env.table) is None:
-                return cls(
-                    rng.integers(2**31, size=_PLAYED_EPISODES), np.full(_PLAYED_EPISODES, np.nan), True
-                )
+                return cls(rng.integers(2**31, size=PLAYED_EPISODES), np.full(PLAYED_EPISODES, np.nan), True)
             states = [sight.state for sight in table.sights[: len(table.start_chance)]]
             return cls(np.array(states), table.best_returns(), False, table.start_chance)
         starts = env.world.starts
@@ -77,7 +75,7 @@ def evaluate(agent: Agent | DeepAgent, env: Environment, exam: Exam) -> Score:
         return Score(
             exam.mean(returns), exam.mean(returns >= exam.optimum - 1e-9), exam.mean(successes.round(12))
         )
-    seeds = exam.starts.tolist() if exam.sampled else range(_PLAYED_EPISODES)
+    seeds = exam.starts.tolist() if exam.sampled else range(PLAYED_EPISODES)
     total, _, success = np.mean([agent.show(env, seed=seed)[1] for seed in seeds], axis=0).tolist()
     return Score(total, np.nan, success)
 

@@ -22,7 +22,7 @@ from qcogni.study.study import Basis, Study
 
 #: Every agent's name on the command line, and on the pages.
 AGENT_TITLES = AGENTS | DEEP_AGENTS
-MOST_EPISODES = 5_000_000  #: in one run, over all its agents and seeds
+MOST_EPISODES = 2_000_000  #: in one run, over all its agents and seeds
 _SLICES = 60
 
 
@@ -154,7 +154,9 @@ class Training:
         run, stop = self.run, stop or threading.Event()
         env: Any = study.env(run.env)  # `new_agent` refuses an agent that cannot act in it
         exam = study.exam(run.env)
-        agents = [new_agent(study, run.env, trial.kind, run.settings, trial.seed) for trial in run.trials]
+        seeds = len(run.trials) // len(run.by_agent)  # they train at once, so they split the memory budget
+        settings = replace(run.settings, memory_mb=max(1, run.settings.memory_mb // seeds))
+        agents = [new_agent(study, run.env, trial.kind, settings, trial.seed) for trial in run.trials]
         clocks = [[(0, 0.0)] for _ in agents]  # (steps, seconds) after each turn
         marks = np.unique(np.geomspace(1, run.episodes, _SLICES).round().astype(int)).tolist()
         for mark in marks:

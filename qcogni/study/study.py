@@ -76,7 +76,8 @@ class Study:
         if name == "trips":
             from qcogni.study.traffic import trip_source
 
-            return trip_source(self.streets, self.all_trips, self.choices.weather, self.choices.data.zones)
+            zones = self.choices.data.load_zones()
+            return trip_source(self.streets, self.all_trips, self.choices.weather, zones)
         # The walk on a map goes anywhere, so the graph does not depend on the trips.
         env = street_env(self.streets, None, 0) if name == "streets" else self.env(name)
         return walk_source(env, self.choices.walk_steps, self.choices.seed)
@@ -117,6 +118,9 @@ class Study:
             parts = {"map": self.streets.fingerprint, "trips": self.trips.fingerprint} | parts
         elif env == "grid":
             parts["grid size"] = choices.grid_size
+        elif env not in ENVIRONMENTS:
+            task = self.env(env).task
+            parts["environment"] = task.title, task.variables, task.places
         return {part: hashlib.sha256(repr(value).encode()).hexdigest()[:16] for part, value in parts.items()}
 
 
