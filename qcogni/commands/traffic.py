@@ -4,7 +4,9 @@ import argparse
 from dataclasses import asdict, replace
 from typing import Any
 
+from qcogni.causal.constraints import load_constraints
 from qcogni.commands.common import Output, add_map, say, study_from
+from qcogni.study.knowledge import Knowledge
 from qcogni.study.study import Study
 from qcogni.study.traffic import source_of, trip_records
 from qcogni.study.traffic_study import Traffic
@@ -13,6 +15,7 @@ from qcogni.traffic.effects import effect
 from qcogni.traffic.records import RULE
 from qcogni.traffic.savings import METHODS, RIVALS
 from qcogni.traffic.scoring import HeldOut, score
+from qcogni.traffic.variables import DEFAULTS
 from qcogni.words import counted, share
 
 
@@ -23,15 +26,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--test-trips", metavar="FILE", nargs="+", help="score on these, not on five folds of whole days"
     )
-    parser.add_argument("--constraints", metavar="FILE", help="a JSON constraints file for the trips' graph")
+    parser.add_argument(
+        "--constraints",
+        dest="trip_constraints",
+        metavar="FILE",
+        help="a JSON constraints file for the trips' graph",
+    )
     parser.add_argument(
         "--no-simulation", action="store_true", help="score the travel times, and train no agent"
     )
-    parser.set_defaults(env="trips", structure_from="streets")
 
 
 def run(args: argparse.Namespace) -> Output:
     study = study_from(args)
+    if args.trip_constraints is not None:
+        constraints = load_constraints(args.trip_constraints, DEFAULTS, list(LABELS))
+        study = Study(replace(study.choices, knowledge={"trips": Knowledge(constraints)}))
     traffic = Traffic.of(study)
     records, source = traffic.records, source_of(traffic.records)
     held_out = _held_out(study, traffic, args.test_trips)

@@ -19,7 +19,8 @@ from qcogni.traffic.model import gamma_within
 
 #: A block's time varies by about as much as its mean, and rival routes differ by a few percent.
 TRIES = 1024
-_MOST_STEPS = 40_000_000
+_MOST_TRIED = 50_000_000  # tries times streets
+_STEPS_PER_TRY = 4  # where training gives up; getting back to untried streets takes the steps beyond one
 _MEMORY_MB = 128
 
 
@@ -44,10 +45,10 @@ class Driver:
     @classmethod
     def trained(cls, env: TrafficEnv, model: CausalModel, *, seed: int = 0) -> "Driver":
         """``model`` is the street taxi's. Each street is driven `TRIES` times, or fewer on a very large map."""
-        tries = max(1, min(TRIES, _MOST_STEPS // (2 * env.streets.streets)))
+        tries = min(TRIES, _MOST_TRIED // env.streets.streets)
         model = replace(model, task=env.task)
         agent = model.agent("qcogni", Settings(tries=tries, memory_mb=_MEMORY_MB), seed=seed)
-        return cls(env, model, agent.train(env, most_steps=_MOST_STEPS))
+        return cls(env, model, agent.train(env, most_steps=_STEPS_PER_TRY * tries * env.streets.streets))
 
     def drives(self, origins: Junctions, destinations: Junctions) -> list[Drive]:
         """The taxi begins where the passenger waits."""

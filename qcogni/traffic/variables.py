@@ -12,7 +12,7 @@ from qcogni.traffic.districts import Districts
 from qcogni.traffic.records import Records, indicator
 
 #: Time order: the conditions, then where the trip went, how far, and how slowly.
-DEFAULTS = Constraints(tiers=(tuple(LEVELS), ("area",), ("length",), ("slowness",)), w_threshold=0.05)
+DEFAULTS = Constraints(tiers=(tuple(LEVELS), ("area",), ("length",), ("slowness",)), w_threshold=0.1)
 _MOST_AREAS = 12
 
 

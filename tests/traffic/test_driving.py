@@ -85,7 +85,7 @@ def test_each_option_has_its_minutes_and_its_chance(planted):
 
 
 def test_an_agent_that_lost_its_shortcuts_reports_what_it_did_not_deliver(monkeypatch):
-    monkeypatch.setattr(driver_module, "_MOST_STEPS", 50_000)
+    monkeypatch.setattr(driver_module, "TRIES", 8)
     rule = Rule("forbid", ("at_destination", "delivered"))
     knowledge = Knowledge().changed(Study().source("streets"), [rule])
     traffic = replace(Traffic.of(Study(Choices(knowledge={"streets": knowledge}))), seed=7)

@@ -38,9 +38,10 @@ def test_discovery_finds_the_planted_cause(planted):
     assert planted.times.by_place == ("rain",)
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_with_no_planted_cause_it_finds_none(generated, seed):
-    assert parents(generated(slower=0, seed=seed)) == set()
+@pytest.mark.parametrize("day_luck", [0, 0.03, 0.1])
+@pytest.mark.parametrize("seed", range(3))
+def test_with_no_planted_cause_it_finds_none(generated, seed, day_luck):
+    assert parents(generated(slower=0, seed=seed, day_luck=day_luck)) == set()
 
 
 def test_the_model_recovers_the_planted_speeds(planted, streets, district):
