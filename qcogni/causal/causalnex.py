@@ -34,6 +34,10 @@ _WORKER = Path(__file__).with_name("causalnex_worker.py")
 _VERIFIED = "verified"
 
 
+class NotInstalled(InputError):
+    """A fit was asked for before `install`."""
+
+
 def folder() -> Path:
     """Where CausalNex is, or would be, installed."""
     return files.home() / "engines" / f"causalnex-{VERSION}"
@@ -73,13 +77,13 @@ def install(progress: Callable[[str], object] = lambda message: None) -> Path:
     return target
 
 
-def cannot_express(constraints: Constraints) -> tuple[str, ...]:
+def cannot_express(constraints: Constraints, label: Callable[[str], str] = str) -> tuple[str, ...]:
     """A sentence for each of these constraints that CausalNex has no way to state, and what is done instead.
 
     Tiers are not among them: they become the equivalent tabu edges.
     """
     return tuple(
-        f"CausalNex cannot require {cause} → {effect}. It is fitted with the reverse forbidden, "
+        f"CausalNex cannot require {label(cause)} → {label(effect)}. It is fitted with the reverse forbidden, "
         "and the edge is kept afterwards whatever its weight."
         for cause, effect in constraints.required_edges
     )
@@ -94,7 +98,7 @@ def fit_weights(patterns: Patterns, constraints: Constraints, *, deadline_s: flo
     """CausalNex's weights, less the weakest edge of any cycle. ``fit_seconds`` is ``from_pandas`` alone."""
     problem = Problem.of(patterns, constraints)
     if not is_installed():
-        raise InputError("CausalNex is not installed. Run `qcogni install-causalnex` first.")
+        raise NotInstalled("CausalNex is not installed. The command qcogni install-causalnex installs it.")
     request = {
         "rows": problem.columns.tolist(),
         "counts": patterns.counts.tolist(),

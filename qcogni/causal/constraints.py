@@ -63,7 +63,7 @@ class Constraints:
     def check(self, names: Sequence[str]) -> None:
         """Raise ``ConstraintError`` unless some DAG over ``names`` obeys every constraint."""
         check_threshold(self.w_threshold)
-        self._check_names(names)
+        self.check_names(names)
         if loops := [edge for edge in self.tabu_edges + self.required_edges if edge[0] == edge[1]]:
             raise ConstraintError(f"An edge joins two different variables, unlike {_arrows(loops)}.", loops)
         for name in names:
@@ -90,7 +90,8 @@ class Constraints:
                 return position
         return None
 
-    def _check_names(self, names: Sequence[str]) -> None:
+    def check_names(self, names: Sequence[str]) -> None:
+        """Raise ``ConstraintError`` if a constraint is about a variable that is not among ``names``."""
         edges = self.tabu_edges + self.required_edges
         groups = (*edges, *self.tiers, self.tabu_parent_nodes, self.tabu_child_nodes)
         if unknown := sorted({name for group in groups for name in group}.difference(names)):
@@ -110,6 +111,15 @@ def check_threshold(value: object) -> float:
 
 def parse_constraints(text: str | bytes, defaults: Constraints, names: Sequence[str]) -> Constraints:
     """Read a constraints file's text, and check it. A key left out keeps its value in ``defaults``."""
+    constraints = decode_constraints(text, defaults)
+    constraints.check(names)
+    return constraints
+
+
+def decode_constraints(text: str | bytes, defaults: Constraints) -> Constraints:
+    """``parse_constraints``, but checking only the file's form."""
+    if not text.strip():
+        raise ConstraintError("The constraints file is empty.")
     try:
         given = json.loads(text, object_pairs_hook=_without_repeated_keys)
     except ConstraintError:
@@ -124,9 +134,7 @@ def parse_constraints(text: str | bytes, defaults: Constraints, names: Sequence[
             f"The constraints file has an unknown key: {', '.join(map(repr, unknown))}. "
             f"The keys are {', '.join(keys)}."
         )
-    constraints = replace(defaults, **{key: _value(key, value) for key, value in given.items()})
-    constraints.check(names)
-    return constraints
+    return replace(defaults, **{key: _value(key, value) for key, value in given.items()})
 
 
 def load_constraints(path: str | Path, defaults: Constraints, names: Sequence[str]) -> Constraints:

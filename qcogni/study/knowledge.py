@@ -12,6 +12,7 @@ from qcogni.causal.notears import Loss
 from qcogni.causal.rules import Rule, from_rules, to_rules
 from qcogni.causal.structure import Structure, Weights
 from qcogni.study.sources import Source
+from qcogni.words import listed
 
 Preset = Literal["time-order", "paper", "none"]
 PRESETS: dict[Preset, str] = {"time-order": "Time order", "paper": "The paper's", "none": "None"}
@@ -129,8 +130,8 @@ def in_words(rules: Sequence[Rule], source: Source) -> str:
     rule = rules[0]
     first, last = source.quoted(rule.names[0]), source.quoted(rule.names[-1])
     if rule.kind == "tier":
-        meaning = "nothing in a later tier causes" if rule.tier else "nothing in any tier causes"
-        return f"Tier {rule.tier + 1}: {meaning} {listed([source.quoted(r.names[0]) for r in rules], 'or')}"
+        meaning = "not caused by later tiers" if rule.tier else "not caused by any tier"
+        return f"Tier {rule.tier + 1}, {meaning}: {listed(source.quoted(r.names[0]) for r in rules)}"
     if len(rules) == 2:
         return f"No link between {first} and {last}"
     return {
@@ -139,11 +140,6 @@ def in_words(rules: Sequence[Rule], source: Source) -> str:
         "no-parents": f"{first} has no causes",
         "no-children": f"{first} has no effects",
     }[rule.kind]
-
-
-def listed(parts: Sequence[str], joint: str = "and") -> str:
-    """As in "a, b and c"."""
-    return f" {joint} ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
 
 
 @lru_cache(maxsize=128)

@@ -1,13 +1,14 @@
 """Tables that a causal graph can be discovered from."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from qcogni.causal.constraints import Constraints
 from qcogni.causal.notears import L1
 from qcogni.causal.patterns import Patterns
-from qcogni.envs.base import Exported
+from qcogni.envs.described import Environment
 from qcogni.envs.task import Task
 from qcogni.pipeline import default_constraints, observe
 
@@ -26,13 +27,17 @@ class Source:
     remarks: tuple[str, ...] = ()  #: what a reader must know about this data
     l1: float = L1  #: the logistic loss's penalty
     unit: str = "row"  #: what one row is
-    held_out: Patterns | None = None  #: a second sample, if one can be had
+    held_out: Callable[[], Patterns] | None = None  #: gives a second sample, if one can be had
 
     def label(self, name: str) -> str:
         return self.labels.get(name, name)
 
     def quoted(self, name: str) -> str:
         return f"“{self.label(name)}”"
+
+    def spoken(self, text: str) -> str:
+        """``text`` with each name in backticks replaced by its quoted label."""
+        return re.sub("`([^`]+)`", lambda name: self.quoted(name[1]), text)
 
     def levels(self, name: str) -> tuple[str, ...]:
         """What each level of a variable is called."""
@@ -41,7 +46,7 @@ class Source:
 
 
 @lru_cache(maxsize=16)
-def walk_source(env: Exported, steps: int, seed: int) -> Source:
+def walk_source(env: Environment, steps: int, seed: int) -> Source:
     task = env.task
     return Source(
         f"{steps:,} simulated random steps in {task.title}.",
@@ -51,5 +56,5 @@ def walk_source(env: Exported, steps: int, seed: int) -> Source:
         task.goal_names,
         task,
         unit="step",
-        held_out=observe(env, steps, seed=seed + 1),
+        held_out=cache(lambda: observe(env, steps, seed=seed + 1)),
     )

@@ -1,0 +1,1 @@
+"""The constraint workbench: the parts of the Causal graph page."""
