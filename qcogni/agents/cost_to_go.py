@@ -16,6 +16,7 @@ from qcogni.compiled import compiled
 
 TILE = 64
 _UNKNOWN = np.float32(1e12)
+_ALL_UNKNOWN = np.float32(0.9999e12)
 _KNOWN = 1e8  # a value above this rests on a place from which no way is known
 _LEAST_COST = 0.01  # with a free move, two places could each be the other's best next step
 _TALLY = np.dtype([("version", "i8"), ("solved", "i8")])
@@ -181,6 +182,8 @@ def _back_up(table: NDArray[np.float32], expected: NDArray[np.float32], memory: 
                 if share > 0:
                     for lane in range(TILE):
                         after[lane] += share * table[memory.successor[place, action, k], lane]
+            for lane in range(TILE):  # or rounding would wear an unknown value down, a digit at each sweep
+                after[lane] = _UNKNOWN if after[lane] > _ALL_UNKNOWN else after[lane]
         for lane in range(len(here)):
             value = cost + after[lane]
             lowered |= value < here[lane]

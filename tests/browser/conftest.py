@@ -73,6 +73,13 @@ class Tab:
         expect(self.page).to_have_title(f"{name} · Q-Cogni")
         return self.settle()
 
+    def click_deck(self, x, y):
+        """Click on a map with the clock stopped, or slow software drawing would make it a long press."""
+        self.page.evaluate("() => { window.clock = Date.now; const now = Date.now(); Date.now = () => now }")
+        self.page.mouse.click(x, y)
+        self.page.evaluate("() => { Date.now = window.clock }")
+        return self.settle()
+
     def settle(self):
         """Wait until the script has finished."""
         self.page.wait_for_timeout(300)

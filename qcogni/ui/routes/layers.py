@@ -37,6 +37,13 @@ _LABEL = {
 }
 
 
+def camera(replay: Replay, height: int) -> pdk.ViewState:
+    """Takes in the whole drive, with room for the labels."""
+    driven, streets = replay.drive, replay.drive.env.streets
+    seen = np.concatenate([driven.approach, driven.route, [driven.origin, driven.destination]])
+    return maps.view(streets.lon[seen], streets.lat[seen], width=450, height=height - 90)
+
+
 def lines(name: str, streets: StreetMap, routes: Sequence[tuple[Junctions, list[int], float]]) -> pdk.Layer:
     """Each route with its colour and width. Later ones lie on top."""
     rows = [
@@ -52,7 +59,7 @@ def lines(name: str, streets: StreetMap, routes: Sequence[tuple[Junctions, list[
 def routes(replay: Replay, rivals: Sequence[Rival]) -> pdk.Layer:
     """Each rival is wider than the one above it, so that all show where they overlap."""
     driven = replay.drive
-    under = [(rival.route, rgba(rival.method), 9.0 + 5 * n) for n, rival in enumerate(rivals)]
+    under = [(rival.route, rgba(rival.method), 8.5 + 4.5 * n) for n, rival in enumerate(rivals)]
     own = [(driven.approach, rgba("qcogni", 130), 3.0), (driven.route, rgba("qcogni"), 4.0)]
     return lines("routes", driven.env.streets, [*under[::-1], *own])
 
@@ -60,16 +67,13 @@ def routes(replay: Replay, rivals: Sequence[Rival]) -> pdk.Layer:
 def taxi(replay: Replay, at: int, seconds: float | None) -> list[pdk.Layer]:
     """A short trail that the browser slides along the streets' shapes, taking ``seconds`` per step."""
     track = _track(replay)
-    if not seconds or len(track.path) < 2:
-        here = [{"at": maps.position(replay.drive.env.streets, replay.steps[at].place)}]
-    else:
-        here = []
+    moves = seconds and track.at_step[at] > 0
+    here = [] if moves else [{"at": maps.position(replay.drive.env.streets, replay.steps[at].place)}]
     moving = {
         "get_path": "path",
         "get_timestamps": "metres",
-        "current_time": track.at_step[at] + track.car_m / 2,
-        "trail_length": track.car_m,
-        "fade_trail": False,
+        "current_time": track.at_step[at],
+        "trail_length": track.trail_m,
         "transitions": {"currentTime": round(1000 * seconds) if seconds else 0},
         "opacity": 1 if seconds else 0,
     }
@@ -218,7 +222,7 @@ class _Track(NamedTuple):
     path: list[Any]
     metres: list[float]  #: driven up to each point of ``path``
     at_step: list[float]
-    car_m: float
+    trail_m: float
 
 
 @lru_cache(maxsize=8)
@@ -238,7 +242,7 @@ def _track(replay: Replay) -> _Track:
     metres = np.append(0, np.hypot(*np.diff(xy, axis=0).T).cumsum()).round(1)
     at_step = metres[np.cumsum([len(part) for part in parts[:-1]]) - 1]
     return _Track(
-        maps.points(path), metres.tolist(), at_step.tolist(), max(30.0, float(np.ptp(xy, axis=0).max()) / 20)
+        maps.points(path), metres.tolist(), at_step.tolist(), max(60.0, float(np.ptp(xy, axis=0).max()) / 9)
     )
 
 

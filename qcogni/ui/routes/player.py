@@ -47,8 +47,8 @@ class Player:
         last = steps - 1
         if (seconds := self.seconds_per_step) and time.monotonic() - self.moved_at > 0.6 * seconds:
             self.step, self.moved_at = self.step + 1, time.monotonic()
+        self.playing &= self.step <= last
         self.step = min(max(self.step, 0), last)
-        self.playing &= self.step < last
         with st.container(horizontal=True, vertical_alignment="center"):
             st.button(
                 "Pause" if self.playing else "Play",

@@ -22,7 +22,7 @@ def show_reasons(
 ) -> None:
     model = study.model(env)
     # A fixed height, so that the table does not jump as the sentences change.
-    with st.container(height=72, border=False, key="sentence"):
+    with st.container(height=66, border=False, key="sentence"):
         st.markdown(f"**{plain(step.sentence)}**")
     graph = dag(model.network.structure, study.source(env), (step, model.shortcuts))
     table = step_table(step, pickable=on_option is not None)

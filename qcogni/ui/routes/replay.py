@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 import pydeck as pdk
 import streamlit as st
 
@@ -91,9 +90,7 @@ def _map(
 ) -> None:
     streets, driven, at = study.streets, replay.drive, desk.player.step
     step, seconds = replay.steps[at], desk.player.seconds_per_step
-    if desk.camera is None:
-        seen = np.concatenate([driven.approach, driven.route, [driven.origin, driven.destination]])
-        desk.camera = maps.view(streets.lon[seen], streets.lat[seen], width=470, height=_HEIGHT - 90)
+    desk.camera = desk.camera or layers.camera(replay, _HEIGHT)
     legend = [("qcogni", replay.label), *((rival.method, rival.label) for rival in rivals)]
     if len(driven.approach) > 1:
         legend.append(("#EAAE80", "On the way to the passenger"))
