@@ -24,10 +24,15 @@ def home() -> Path:
     return Path(os.environ.get("QCOGNI_HOME") or user_data_path("qcogni", appauthor=False)).expanduser()
 
 
+def typed_path(path: str | Path) -> Path:
+    """A path as a user gave it, with ``~`` expanded."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111 - Path's own raises on an unknown user
+
+
 def existing_file(path: str | Path, kind: str) -> Path:
     """Return ``path``, or refuse it if it is missing, a folder or empty. ``kind`` is e.g. "trips"."""
-    file = Path(os.path.expanduser(path))  # noqa: PTH111 - Path's own raises on "~nobody"
-    if not os.path.exists(file):  # noqa: PTH110 - and on a name too long, or in a locked folder
+    file = typed_path(path)
+    if not os.path.exists(file):  # noqa: PTH110 - Path's own raises on a name too long, or in a locked folder
         raise InputError(f"The {kind} file {file} does not exist.")
     if file.is_dir():
         raise InputError(f"{file} is a folder, not a {kind} file.")
@@ -58,7 +63,7 @@ def replacing(path: Path) -> Iterator[Path]:
 def saving(path: str | Path) -> Iterator[Path]:
     """`replacing`, with a refusal in plain words if the file cannot be written."""
     try:
-        with replacing(Path(path).expanduser()) as scratch:
+        with replacing(typed_path(path)) as scratch:
             yield scratch
     except OSError as error:
         raise InputError(f"{path} cannot be written: {error.strerror or error}.") from None

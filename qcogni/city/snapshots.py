@@ -114,10 +114,8 @@ def read_map(archive: zipfile.ZipFile) -> StreetMap:
     _require((counts >= 2).all() and 2 * counts.sum(dtype=np.int64) == len(points), "street shapes")
     points = points.reshape(-1, 2)
     _require((np.abs(np.vstack([points, np.column_stack([lon, lat])])) <= (180, 90)).all(), "positions")
-    return StreetMap(
-        **msgspec.structs.asdict(facts) | {name: arrays[name] for name in _MAP_ARRAYS},
-        shapes=tuple(np.split(points, counts.cumsum()[:-1])),
-    )
+    fields: dict[str, Any] = msgspec.structs.asdict(facts) | {name: arrays[name] for name in _MAP_ARRAYS}
+    return StreetMap(**fields, shapes=tuple(np.split(points, counts.cumsum()[:-1])))
 
 
 def trip_members(trips: Trips, streets: StreetMap) -> Members:

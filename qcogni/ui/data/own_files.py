@@ -1,6 +1,5 @@
 """Load files that were uploaded or named by path, or go back to the bundled ones."""
 
-import os
 from dataclasses import replace
 
 import streamlit as st
@@ -10,6 +9,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from qcogni.city.map_files import MAX_MAP_BYTES
 from qcogni.city.zones import MAX_ZONES_BYTES
 from qcogni.errors import InputError
+from qcogni.files import typed_path
 from qcogni.storage import uploads
 from qcogni.study.data import RANDOM_TRIPS, SECOND_MAP, Data
 from qcogni.ui import session
@@ -109,5 +109,5 @@ def _inputs(column: DeltaGenerator, part: str) -> tuple[list[UploadedFile], list
         )
     # Windows' "Copy as path" adds quotation marks.
     lines = filter(None, (line.strip().strip("\"'") for line in text.splitlines()))
-    paths = [os.path.abspath(os.path.expanduser(line)) for line in lines]  # noqa: PTH100, PTH111
+    paths = [str(typed_path(line).absolute()) for line in lines]
     return files if isinstance(files, list) else [files] if files else [], paths
