@@ -29,7 +29,7 @@ def mean_km_h(times: TravelTimes, conditions: Conditions) -> float:
 
 
 def trips_behind(times: TravelTimes, conditions: Conditions) -> NDArray[np.int64]:
-    """Per street, the trips along it (or, if they give only zones, through its zone).
+    """Per street, the trips along it (or, if they give only zones, with a quarter of their way in its zone).
 
     A condition whose effect differs by place must match. Any other leaves all the trips informative.
     """
@@ -37,10 +37,10 @@ def trips_behind(times: TravelTimes, conditions: Conditions) -> NDArray[np.int64
     alike = np.ones(len(records), bool)
     for name in times.by_place:
         alike &= records.table[name].to_numpy() == getattr(conditions, name)
-    counts = np.bincount(records.usage[alike].indices, minlength=records.usage.shape[1])
     if records.zones_only:
-        return np.asarray(counts[streets.streets :][records.districts.of_junction[streets.tail]])
-    return counts[: streets.streets]
+        counts = (records.shares(records.districts)[alike] >= 0.25).sum(axis=0)
+        return np.asarray(counts[records.districts.of_junction[streets.tail]])
+    return np.bincount(records.usage[alike].indices, minlength=streets.streets)[: streets.streets]
 
 
 def thin_below(times: TravelTimes) -> int:

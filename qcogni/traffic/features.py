@@ -1,7 +1,8 @@
 """What places have in common, so that a street with few trips can borrow from those like it.
 
-A *stretch* is anything that takes time: a street, a district (for trips that give only zones), the stop at a
-junction to pick up or drop off, and last a stop at an unknown place.
+A *stretch* is anything that takes time. In order: a street; a district, for trips that give only zones; a
+district again, for such trips within one zone; the stop at a junction to pick up or drop off; a stop at an
+unknown place. A trip within one zone may hardly have moved, so it must not set the speed of the zone's streets.
 """
 
 from functools import lru_cache
@@ -24,14 +25,17 @@ def stretches(records: Records) -> sparse.csr_array:
     table, unknown = records.table, records.streets.junctions
     ends = (np.where(table["drawn"], unknown, table[end]) for end in ("origin", "destination"))
     stops = sum(indicator(end, unknown + 1) for end in ends) * STOP_M
-    return sparse.hstack([records.usage, stops], format="csr")
+    one_zone, districts = table[["one_zone"]].to_numpy(), records.usage[:, records.streets.streets :]
+    metres = sparse.hstack([records.usage * ~one_zone, districts * one_zone, stops], format="csr")
+    metres.eliminate_zeros()
+    return metres
 
 
 @lru_cache(maxsize=4)
 def features(streets: StreetMap, districts: Districts) -> dict[str, sparse.csr_array]:
     """[stretch, feature] for each kind of feature."""
     count = len(districts.names)
-    moving = streets.streets + count
+    moving = streets.streets + 2 * count
     total = moving + streets.junctions + 1
 
     def starting_at(first: int, rows: sparse.csr_array) -> sparse.csr_array:
@@ -41,7 +45,7 @@ def features(streets: StreetMap, districts: Districts) -> dict[str, sparse.csr_a
     road = pd.factorize(pd.Series(streets.names).replace("", None))[0]
     east, north = (end - start).T
     heading = np.round(np.arctan2(east, north) / (np.pi / 2)).astype(int) % 4
-    district = np.concatenate([districts.of_junction[streets.tail], np.arange(count)])
+    district = np.concatenate([districts.of_junction[streets.tail], np.arange(count), np.arange(count)])
     block = np.log(np.maximum(streets.length_m, 1.0))
     block -= np.average(block, weights=streets.length_m + 1e-9)
     return {
@@ -49,6 +53,7 @@ def features(streets: StreetMap, districts: Districts) -> dict[str, sparse.csr_a
         "stop": starting_at(moving, sparse.csr_array(np.ones((streets.junctions + 1, 1)))),
         "stop place": starting_at(moving, _hats(streets.xy_m, _NEAR_M)),
         "district": starting_at(0, indicator(district, count)),
+        "one zone": starting_at(moving - count, indicator(np.arange(count))),
         "wide": starting_at(0, _hats((start + end) / 2, _WIDE_M)),
         "near": starting_at(0, _hats((start + end) / 2, _NEAR_M)),
         "block": starting_at(0, sparse.csr_array(block[:, None])),

@@ -21,7 +21,7 @@ from qcogni.traffic.regression import Term, regress
 SIGNIFICANT = 0.05
 _FLIPS = 1999
 # Starting sds of log pace, for each kind of feature.
-_EVERYWHERE = {"all": 0.5, "stop": 1.0}
+_EVERYWHERE = {"all": 0.5, "stop": 1.0, "one zone": 0.5}
 _BY_PLACE = {"district": 0.08, "wide": 0.1, "near": 0.1, "road": 0.1, "direction": 0.05, "street": 0.1}
 _PLACE_ALONE = _BY_PLACE | {"block": 0.1, "stop place": 0.3}
 _CONDITION = {"all": 0.15}

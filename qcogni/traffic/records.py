@@ -29,8 +29,8 @@ _MOST_SEARCHED = 100_000_000  # origins times junctions, which bounds the time s
 
 @dataclass(frozen=True, eq=False)
 class Records:
-    """``table`` has ``origin``, ``destination``, ``pickup_time``, ``drawn``, ``day``, ``seconds``, ``metres``
-    and a column per condition. The metered distance is never used.
+    """``table`` has ``origin``, ``destination``, ``pickup_time``, ``drawn``, ``one_zone``, ``day``, ``seconds``,
+    ``metres`` and a column per condition. The metered distance is never used.
 
     TLC does not record routes, so a trip is taken to follow its shortest path. A trip that gives only zones
     is spread over districts, as the mean of all the paths drawn between its two zones.
@@ -100,6 +100,7 @@ def build_records(streets: StreetMap, trips: Trips, weather: Weather, districts:
     times = table["pickup_time"].dt
     day = times.normalize()
     kept = table[["origin", "destination", "pickup_time", "drawn", "seconds", "metres"]].assign(
+        one_zone=table["drawn"] & (table["origin_zone"] == table["destination_zone"]),
         day=day,
         time_of_day=np.searchsorted(PERIOD_STARTS, times.hour, side="right") - 1,
         weekend=(times.day_of_week >= 5).astype(int),

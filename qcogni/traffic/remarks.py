@@ -26,7 +26,7 @@ def zones_only(records: Records) -> str:
     which = "These trips" if records.zones_only else f"{drawn:,} of the trips"
     return (
         f"{which} give only zones, so they inform the speeds of whole zones, not of streets. A trip's length is "
-        "taken as the mean between its two zones."
+        "taken as the mean between its two zones, so those speeds are rough."
     )
 
 

@@ -34,3 +34,7 @@ def test_rain_changes_the_route_and_a_budget_changes_the_chances(tab, qcogni_hom
         page.get_by_role("radio", name=view).click()
         expect(page.get_by_text(words)).to_be_visible()
         tab.settle()
+
+    page.get_by_role("radio", name="Speeds").click()
+    page.get_by_role("button", name="Edit the graph of the real trips").click()
+    expect(page.get_by_text("trips with a usable duration")).to_be_visible()

@@ -72,5 +72,6 @@ def test_zone_only_trips_work_and_offer_a_month_with_coordinates(open_page, test
     app = open_page("Traffic", choices=Choices(Data(street_map, (trips,), zones)))
     assert "give only zones" in text(app)
     assert "The weather is unknown" in text(app)
-    assert any("month with coordinates" in link.proto.label for link in app.get("page_link"))
     assert "through their zone" in show(app, "Speeds")
+    app.button("open Trips").click().run()
+    assert (app.selectbox("kind").value, app.selectbox("month").value) == ("yellow", "2010-01")

@@ -84,4 +84,5 @@ def test_october_gives_one_speed_per_zone(real, test_data):
     assert traffic.times.causes.conditions == ("time_of_day",)
     km_h = street_km_h(traffic.times, Conditions())
     assert len(np.unique(km_h.round(6))) == len(districts.names) == 7
+    assert km_h.max() < 25  # trips that never left their stand would make one zone 30 km/h
     assert traffic.savings(Conditions()).above_oracle < 0.01

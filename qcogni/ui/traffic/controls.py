@@ -12,7 +12,8 @@ from qcogni.traffic.effects import effect
 from qcogni.traffic.remarks import remarks
 from qcogni.traffic.weather import MAX_WEATHER_BYTES, load_weather
 from qcogni.ui import session
-from qcogni.ui.frame import link, refusals
+from qcogni.ui.data.choosing import TAB_KEY
+from qcogni.ui.frame import PAGES, refusals
 from qcogni.ui.text import plain
 
 _HOURS = zip(LEVELS["time_of_day"], PERIOD_STARTS, (*PERIOD_STARTS[1:], 24), strict=True)
@@ -73,7 +74,20 @@ def explain(traffic: Traffic, rooms: dict[str, DeltaGenerator]) -> None:
         place.info(plain(" ".join(said)), icon=":material/info:")
     if traffic.records.zones_only:
         with place:
-            link("Trips", "For street-level speeds, get a month with coordinates: any up to June 2016")
+            open_page(
+                "Trips",
+                "For street-level speeds, get a month with coordinates",
+                "Opens the download form at yellow taxis of January 2010. TLC's later months now give only zones, "
+                "but an old CSV copy of any month up to June 2016 works too.",
+                {TAB_KEY: "Download", "kind": "yellow", "month": "2010-01"},
+            )
+
+
+def open_page(name: str, label: str, help_: str, controls: dict[str, str]) -> None:
+    """A button that opens another page with some of its ``controls`` set, by their keys."""
+    if st.button(label, f"open {name}", help_, type="tertiary", icon=PAGES[name].icon):
+        st.session_state.update(controls)
+        st.switch_page(PAGES[name].script)
 
 
 def _weather_file() -> None:

@@ -15,8 +15,8 @@ from qcogni.traffic import effects
 from qcogni.traffic.conditions import LABELS, LEVELS, Conditions
 from qcogni.traffic.model import TravelTimes
 from qcogni.ui import maps
-from qcogni.ui.frame import link
 from qcogni.ui.text import plain
+from qcogni.ui.traffic.controls import open_page
 from qcogni.words import counted, share
 
 #: From slow to fast. Each reads on the light theme and on the dark one.
@@ -37,10 +37,15 @@ def show_speeds(traffic: Traffic, conditions: Conditions) -> None:
     with right:
         where = "through their zone" if traffic.records.zones_only else "along them"
         alike = f" under “{conditions.describe(times.by_place)}”" if times.by_place else ""
+        few = f"fewer than {effects.thin_below(times)} trips {where}{alike}"
         st.markdown(
-            f"**Taxis average {effects.mean_km_h(times, conditions):.1f} km/h between stops.** The evidence is thin "
-            f"for {share(drawn.thin)} of the streets: fewer than {effects.thin_below(times)} trips ran "
-            f"{where}{alike}, so their speeds lean on those of their surroundings."
+            f"**Taxis average {effects.mean_km_h(times, conditions):.1f} km/h between stops.** "
+            + (
+                f"The evidence is thin for {share(drawn.thin)} of the streets. They have {few}, so their speeds "
+                "lean on those of their surroundings."
+                if drawn.thin
+                else f"No streets have {few}."
+            )
         )
         with st.container(horizontal=True):
             fade = st.toggle(
@@ -58,7 +63,12 @@ def show_speeds(traffic: Traffic, conditions: Conditions) -> None:
             "A condition counts only if the trips' causal graph gives it an edge into slowness. It can change a "
             "route only if its effect differs by place."
         )
-        link("Causal graph", "Edit the graph of the real trips")
+        open_page(
+            "Causal graph",
+            "Edit the graph of the real trips",
+            "Its edits apply here at once.",
+            {"graph source": "trips"},
+        )
     with left:
         speeds = maps.layer(
             "PathLayer",
@@ -71,7 +81,7 @@ def show_speeds(traffic: Traffic, conditions: Conditions) -> None:
             pickable=True,
         )
         maps.show(
-            [speeds, *maps.base_layers(streets)[1:]],
+            [speeds],
             maps.view(streets.lon, streets.lat, width=560, height=_HEIGHT),
             key="speeds map",
             alt="The streets, coloured by their expected speed.",
