@@ -65,8 +65,12 @@ with page("Training"):
             type="primary",
             disabled=bool(running or objection),
         )
-        stop = st.button(
-            "Stop", "stop", "End training, and score what has been learnt.", disabled=not running
+        st.button(
+            "Stop",
+            "stop",
+            "End training, and score what has been learnt.",
+            running[1].stop.set if running else None,
+            disabled=not running,
         )
         watch = st.toggle(
             "Slow enough to watch",
@@ -84,8 +88,6 @@ with page("Training"):
 
     here = [run for run in runs if run.env == env]
     if running:
-        if stop:
-            running[1].stop.set()
         earlier = [run for run in runs if run.env == running[0].run.env]
         shown, axis, smoothing = run_results.view_controls(earlier, 1)
         training.live(running[0], running[1], shown, axis, smoothing)

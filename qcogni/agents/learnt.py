@@ -109,7 +109,7 @@ def _memory(like: Memory, arrays: Arrays) -> Memory:
     known = memory.successor >= 0
     _require(_within(memory.successor, -1, places - 1), "a move leads off the map")
     _require(_within(memory.untried, -1, (1 << actions) - 1), "an untried action does not exist")
-    _require(_within(memory.cost) and _within(memory.squares, -1, np.inf), "a move's cost is out of range")
+    _require(_within(memory.cost) and _within(memory.squares, -1, 1e300), "a move's cost is out of range")
     _require(
         _within(memory.hits, 0)
         and np.array_equal(known, memory.hits > 0)

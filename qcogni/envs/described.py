@@ -53,6 +53,8 @@ class Described(gym.Wrapper[int, int, Any, int]):
     ``undone`` (a bit per sub-goal that became true, or false), and ``success``.
     """
 
+    spec = None  # Gymnasium cannot remake one from a spec
+
     def __init__(
         self,
         env: gym.Env[Any, Any],

@@ -44,8 +44,8 @@ class FixedDoorKey(gym.Wrapper[Any, int, Any, int]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Scene, dict[str, Any]]:
         self._lay_out()
+        self.game.np_random = rng = np.random.default_rng(seed)  # MiniGrid draws only for the layout
         if self._scattered:
-            rng = np.random.default_rng(seed)
             key, door = [(self.start.key, LOCKED), (CARRIED, LOCKED), (CARRIED, OPEN)][rng.integers(3)]
             cells = [
                 cell

@@ -4,8 +4,10 @@ import importlib.util
 import os
 import re
 import runpy
+import sys
 import threading
 from collections.abc import Callable
+from contextlib import redirect_stdout
 from functools import cache
 from typing import NamedTuple
 
@@ -58,7 +60,8 @@ def registered() -> dict[str, Entry]:
 def _run(path: str) -> None:
     file, before = existing_file(path, FILES_VARIABLE), dict(_entries)
     try:
-        runpy.run_path(str(file))
+        with redirect_stdout(sys.stderr):  # standard output is for a command's own result
+            runpy.run_path(str(file))
     except (Exception, SystemExit) as error:
         raise InputError(
             f"{file.name}, in {FILES_VARIABLE}, failed. {type(error).__name__}: {error}"

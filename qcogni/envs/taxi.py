@@ -14,15 +14,17 @@ _REWARDS = (-1.0, 20.0, -10.0)  # boarding, delivery, misuse
 _DISCOUNT = 0.99
 
 
-class TaxiEnv(gym.Wrapper[int, int, int, int]):
+class TaxiEnv(gym.Wrapper[int, int, int, int], gym.utils.RecordConstructorArgs):
     """The real ``Taxi-v4``, with its variables named and its own transition table exported.
 
     Places are the 25 cells, row by row. Each step costs 1, a delivery pays 20, and a pickup or dropoff that
     does nothing costs 10. There are 300 starts, and an episode is truncated after 200 steps.
     """
 
-    def __init__(self, *, is_rainy: bool = False) -> None:
-        super().__init__(gym.make("Taxi-v4", is_rainy=is_rainy))
+    def __init__(self, env: gym.Env[int, int] | None = None, *, is_rainy: bool = False) -> None:
+        """``env`` is for Gymnasium, which passes its Taxi when it remakes this one from its ``spec``."""
+        gym.utils.RecordConstructorArgs.__init__(self, is_rainy=is_rainy)
+        super().__init__(env or gym.make("Taxi-v4", is_rainy=is_rainy))
         taxi: Any = self.env.unwrapped
         self._decode, self._columns = taxi.decode, taxi.max_col + 1
         self._stands = [row * self._columns + column for row, column in taxi.locs]
