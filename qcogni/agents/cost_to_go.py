@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from qcogni.agents.heap import pop, push
 from qcogni.agents.memory import Memory
 from qcogni.compiled import compiled
 
@@ -18,6 +19,7 @@ TILE = 64
 _UNKNOWN = np.float32(1e12)
 _ALL_UNKNOWN = np.float32(0.9999e12)
 _KNOWN = 1e8  # a value above this rests on a place from which no way is known
+_WINDOW = 256  # places swept together until they agree: few enough to stay in the processor's cache
 _LEAST_COST = 0.01  # with a free move, two places could each be the other's best next step
 _TALLY = np.dtype([("version", "i8"), ("solved", "i8")])
 
@@ -31,9 +33,13 @@ class CostToGo(NamedTuple):
     first_in: NDArray[np.int32]
     next_in: NDArray[np.int32]
     source: NDArray[np.int32]
+    link_cost: NDArray[np.float32]
     # Workspace.
-    order: NDArray[np.int32]
-    dirty: NDArray[np.bool_]
+    order: NDArray[np.int32]  #: the places, outwards from the tile's first target
+    rank: NDArray[np.int32]  #: the inverse of ``order``, or -1
+    away: NDArray[np.float32]  #: [place] from that target, if every move went as it best can
+    heap: NDArray[np.int64]
+    dirty: NDArray[np.bool_]  #: [rank]
     expected: NDArray[np.float32]
 
     @classmethod
@@ -48,7 +54,11 @@ class CostToGo(NamedTuple):
             np.empty(places, np.int32),
             np.empty(memory.successor.size, np.int32),
             np.empty(memory.successor.size, np.int32),
+            np.empty(memory.successor.size, np.float32),
             np.empty(places, np.int32),
+            np.empty(places, np.int32),
+            np.empty(places, np.float32),
+            np.empty(memory.successor.size + 2, np.int64),
             np.empty(places, bool),
             np.empty(TILE, np.float32),
         )
@@ -104,13 +114,14 @@ def _link_moves(values: CostToGo, memory: Memory) -> None:
                 there = memory.successor[place, action, k]
                 if there >= 0:
                     values.source[link], values.next_in[link] = place, values.first_in[there]
+                    values.link_cost[link] = max(memory.cost[place, action], _LEAST_COST)
                     values.first_in[there] = link
                     link += 1
 
 
 @compiled
 def _gather(values: CostToGo, tile: int, target: int) -> int:
-    """Order the places by moves to ``target``, and fill the tile with the nearest unsolved ones.
+    """Order the places by remembered cost to ``target``, and fill the tile with the nearest unsolved ones.
 
     Returns how many places lead to ``target``.
     """
@@ -118,27 +129,36 @@ def _gather(values: CostToGo, tile: int, target: int) -> int:
         if values.target[tile, lane] >= 0:
             values.column[values.target[tile, lane]] = -1
         values.target[tile, lane] = -1
-    values.dirty[:] = False
-    values.order[0], values.dirty[target] = target, True
-    first, last, lanes = 0, 1, 0
-    while first < last:
-        place = values.order[first]
-        first += 1
+    values.rank[:] = -1
+    values.away[:] = np.inf
+    values.away[target], values.heap[0] = 0, 0
+    push(values.heap, 0.0, target)
+    ranked, lanes = 0, 0
+    while values.heap[0]:
+        place = pop(values.heap)
+        if values.rank[place] >= 0:
+            continue
+        values.order[ranked], values.rank[place], values.dirty[ranked] = place, ranked, True
+        ranked += 1
         if lanes < TILE and values.column[place] < 0:
             values.column[place], values.target[tile, lanes] = tile * TILE + lanes, place
             lanes += 1
         link = values.first_in[place]
         while link >= 0:
-            if not values.dirty[values.source[link]]:
-                values.order[last], values.dirty[values.source[link]] = values.source[link], True
-                last += 1
+            source, away = values.source[link], values.away[place] + values.link_cost[link]
+            if away < values.away[source]:
+                values.away[source] = away
+                push(values.heap, away, source)
             link = values.next_in[link]
-    return last
+    return ranked
 
 
 @compiled
 def _sweep(values: CostToGo, memory: Memory, tile: int, places: int) -> None:
-    """Back values up, outwards from the targets, until none changes."""
+    """Back values up, outwards from the targets, until none changes.
+
+    A change to a nearer place is followed up before going further out, so most places need two backups.
+    """
     table = values.table[tile]
     for place in range(len(table)):
         for lane in range(TILE):
@@ -146,18 +166,21 @@ def _sweep(values: CostToGo, memory: Memory, tile: int, places: int) -> None:
     for lane in range(TILE):
         if values.target[tile, lane] >= 0:
             table[values.target[tile, lane], lane] = 0
-    changed = True
-    while changed:
-        changed = False
-        for position in range(places):
-            place = values.order[position]
-            if values.dirty[place]:
-                values.dirty[place] = False
+    first = 0
+    while first < places:
+        window = range(first, min(first + _WINDOW, places))
+        first += _WINDOW
+        for position in window:
+            if values.dirty[position]:
+                values.dirty[position] = False
+                place = values.order[position]
                 if _back_up(table, values.expected, memory, place):
-                    changed = True
                     link = values.first_in[place]
                     while link >= 0:
-                        values.dirty[values.source[link]] = True
+                        rank = values.rank[values.source[link]]
+                        values.dirty[rank] = True
+                        if rank <= position:
+                            first = min(first, rank)
                         link = values.next_in[link]
 
 
