@@ -32,7 +32,7 @@ _TAXI_GOALS = {"picked_up": "the passenger", "delivered": "the destination"}
 
 def temperature(task: Task) -> float:
     """The extra cost that makes an option e times less preferred."""
-    return 50.0 if task.reward_unit == "metres" else 1.0
+    return {"metres": 50.0, "seconds": 10.0}.get(task.reward_unit, 1.0)
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,15 @@
 """A generated city, for measuring at sizes that no test file has."""
 
 import math
+from pathlib import Path
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 
 from qcogni.city.streets import METRES_PER_DEGREE, StreetMap
+from qcogni.city.trips import METRES_PER_MILE
+from qcogni.study.data import Data
 
 _BLOCK_M = 110
 
@@ -31,3 +35,24 @@ def city_graph(junctions: int, seed: int = 0) -> nx.MultiDiGraph:
 
 def generated_city(junctions: int, seed: int = 0) -> StreetMap:
     return StreetMap.from_graph(city_graph(junctions, seed))
+
+
+def write_city(folder: Path, junctions: int, trips: int, seed: int = 0) -> Data:
+    """The city as GraphML, and a month of trips on it as a TLC file with coordinates."""
+    graph, rng = city_graph(junctions, seed), np.random.default_rng(seed)
+    lon_lat = np.array([(node["x"], node["y"]) for node in graph.nodes.values()])
+    start, end = lon_lat[rng.integers(len(lon_lat), size=(2, trips))]
+    metres = np.abs(start - end).sum(axis=1) * METRES_PER_DEGREE * 0.9
+    picked_up = pd.Timestamp("2015-01-01") + pd.to_timedelta(rng.integers(31 * 86400, size=trips), "s")
+    seconds = (60 + metres / 5 * rng.lognormal(0, 0.2, trips)).round()
+    table = {
+        "tpep_pickup_datetime": picked_up,
+        "tpep_dropoff_datetime": picked_up + pd.to_timedelta(seconds, "s"),
+        "trip_distance": (metres / METRES_PER_MILE).round(2),
+    }
+    for name, points in (("pickup", start), ("dropoff", end)):
+        table[f"{name}_longitude"], table[f"{name}_latitude"] = points.T
+    streets_file, trips_file = folder / f"city-{junctions}.graphml", folder / f"trips-{junctions}.csv"
+    nx.write_graphml(graph, streets_file)
+    pd.DataFrame(table).to_csv(trips_file, index=False)
+    return Data(str(streets_file), (str(trips_file),))

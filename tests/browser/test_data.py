@@ -11,7 +11,7 @@ from qcogni.causal.rules import Rule
 from qcogni.storage.autosave import Autosave
 from qcogni.study.choices import Choices
 from qcogni.study.knowledge import Knowledge
-from tests.browser.conftest import Tab, serve
+from scripts.browser import Tab, serve
 from tests.city import toy_city
 from tests.city.loopback import TRIPS, services  # noqa: F401
 
@@ -93,7 +93,7 @@ def test_work_outlasts_refreshes_other_tabs_and_a_restart(browser, qcogni_home, 
     toy_city.month().to_csv(tmp_path / "month.csv")
     (tmp_path / "zones.zip").write_bytes(toy_city.zones_zip())
     with browser.new_context(viewport={"width": 1440, "height": 1000}) as context:
-        with serve(qcogni_home) as url:
+        with serve(qcogni_home) as (url, _):
             first, second = Tab(context, url), Tab(context, url)
             first.open("Trips?trip=3")
             assert "trip=3" in first.page.url and "work=" in first.page.url
@@ -116,7 +116,7 @@ def test_work_outlasts_refreshes_other_tabs_and_a_restart(browser, qcogni_home, 
                 assert tab.problems == []
                 tab.page.close()
 
-        with serve(qcogni_home) as url:
+        with serve(qcogni_home) as (url, _):
             first, second = Tab(context, url), Tab(context, url)
             first.open(f"Project?{addresses[0]}")
             sees(first, "279 trips on toy.graphml, 1 edited constraint")

@@ -13,6 +13,7 @@ from qcogni.study.overview import overview
 from qcogni.study.replay import replay_trip, showcase
 from qcogni.study.study import Study
 from qcogni.ui.routes.layers import camera, options
+from qcogni.ui.routes.replay import HEIGHT
 from qcogni.words import amount
 
 
@@ -24,22 +25,8 @@ def opening():
 
 
 def click_map(tab, replay, lon_lat, offset=(0, 0), *, until):
-    """Click where Web Mercator puts ``lon_lat``. The map draws in its own time, so wait for its tooltip."""
-    chart = tab.page.get_by_test_id("stDeckGlJsonChart")
-    box, view = chart.bounding_box(), camera(replay, 470)
-
-    def pixels(lon, lat):
-        return np.array([np.radians(lon), -np.arcsinh(np.tan(np.radians(lat)))]) * 256 / np.pi * 2**view.zoom
-
-    x, y = pixels(*lon_lat) - pixels(view.longitude, view.latitude) + offset
-    x, y = x + box["x"] + box["width"] / 2, y + box["y"] + box["height"] / 2
-    tip = chart.locator(".deck-tooltip").filter(has_text=until)
-    for nudge in range(200):
-        tab.page.mouse.move(x + nudge % 2, y)
-        tab.page.wait_for_timeout(250)
-        if nudge > 1 and tip.is_visible():
-            break
-    tab.click_deck(x, y)
+    tab.click_map(*tab.point_at(camera(replay, HEIGHT), lon_lat, until, offset))
+    tab.settle()
 
 
 def link(page):

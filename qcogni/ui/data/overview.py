@@ -26,7 +26,6 @@ from qcogni.ui.text import plain
 from qcogni.words import counted, share
 
 MOST_DRAWN = 600
-_MOST_SHAPED = 20_000
 _PICKUP, _DROPOFF, _STREET = "#009E73", "#8E6CC4", "#80848C"
 
 
@@ -74,7 +73,7 @@ def _show_map(study: Study) -> None:
     rows = maps.served("trips", _trips_json(streets, trips))
     few = trips.kept <= MOST_DRAWN / 2
     layers = [
-        *_street_layers(streets),
+        *maps.base_layers(streets, pickable=True),
         maps.layer(
             "LineLayer",
             "trips",
@@ -122,15 +121,6 @@ def _show_map(study: Study) -> None:
             "were drawn at random among each zone's junctions."
         )
     maps.credit(streets, " ".join(notes))
-
-
-def _street_layers(streets: StreetMap) -> list[Any]:
-    """A whole city's streets are drawn straight and thin, which is several times faster."""
-    if streets.streets <= _MOST_SHAPED:
-        return maps.base_layers(streets, pickable=True)
-    ends = {"get_source_position": "path[0]", "get_target_position": "path[path.length - 1]"}
-    rows = maps.street_rows(streets)
-    return [maps.layer("LineLayer", "streets", rows, get_color=rgba(_STREET, 110), get_width=0.6, **ends)]
 
 
 def _show_filter(study: Study) -> None:

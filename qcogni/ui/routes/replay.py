@@ -19,7 +19,7 @@ from qcogni.ui.routes.reasons import show_reasons
 from qcogni.ui.text import plain
 from qcogni.words import amount
 
-_HEIGHT = 470
+HEIGHT = 470
 
 
 def show_replay(study: Study, desk: Desk) -> None:
@@ -90,7 +90,7 @@ def _map(
 ) -> None:
     streets, driven, at = study.streets, replay.drive, desk.player.step
     step, seconds = replay.steps[at], desk.player.seconds_per_step
-    desk.camera = desk.camera or layers.camera(replay, _HEIGHT)
+    desk.camera = desk.camera or layers.camera(replay, HEIGHT)
     legend = [("qcogni", replay.label), *((rival.method, rival.label) for rival in rivals)]
     if len(driven.approach) > 1:
         legend.append(("#EAAE80", "On the way to the passenger"))
@@ -128,7 +128,7 @@ def _map(
         desk.camera,
         key="replay map",
         alt=f"A street map. {replay.outcome}",
-        height=_HEIGHT,
+        height=HEIGHT,
         on_select=lambda: live.clicked(study, desk, st.session_state["replay map"].selection.objects),
     )
     maps.legend(legend)

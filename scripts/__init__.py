@@ -1,0 +1,1 @@
+"""Development tools. Run one as ``python -m scripts.NAME``."""
