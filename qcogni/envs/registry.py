@@ -59,6 +59,7 @@ def registered() -> dict[str, Entry]:
 @cache
 def _run(path: str) -> None:
     file, before = existing_file(path, FILES_VARIABLE), dict(_entries)
+    sys.path.append(str(file.resolve().parent))  # so that it can import the modules beside it
     try:
         with redirect_stdout(sys.stderr):  # standard output is for a command's own result
             runpy.run_path(str(file))

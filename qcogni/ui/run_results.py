@@ -74,6 +74,10 @@ def curves(runs: Sequence[Run], axis: Axis, smoothing: float) -> None:
     if any(len(run.trials) > len(run.by_agent) for run in runs):
         notes.append("A line is the mean over seeds, and its band runs from the worst seed to the best.")
         notes += ["A seed that has finished keeps its last value."] * (axis != "episodes")
+    if any(run.random and "qcogni" in run.by_agent for run in runs):
+        notes.append(
+            "Moves are random here, so Q-Cogni spends its first episodes measuring each one many times."
+        )
     if any(run.optimum is not None and run.exam_starts > 1 for run in runs):
         notes.append("An easy episode can beat “Best possible”, which is a mean over all starts.")
     st.caption(" ".join(notes))
@@ -168,7 +172,8 @@ def _method(run: Run) -> str:
     but = f" (Algorithm 2 as printed: {PLAYED_EPISODES} sampled episodes)" if played else ""
     return (
         f"The table scores each agent with exploration off, from {starts if run.exam_starts > 1 else 'the one start'}"
-        f"{but}, where {best}. Figures are means over seeds, with any range in brackets. All of it is simulated."
+        f"{but}, where {best}. Figures are means over seeds, with any range in brackets. All of it is simulated. "
+        "The Evidence page compares agents after tuning."
     )
 
 

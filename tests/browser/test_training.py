@@ -22,7 +22,7 @@ def server_env(tmp_path):
 def test_stop_start_overlay_and_export_with_a_users_own_environment(tab):
     page = tab.open("Training")
     start, stop = (page.locator(f".st-key-{key} button:visible") for key in ("start", "stop"))
-    chart = page.locator(".st-key-curves")
+    chart = page.get_by_test_id("stVegaLiteChart")
     expect(page.get_by_text("Run 1:")).to_be_visible()  # opened first, it trains with the defaults
     expect(chart).to_contain_text("Best possible")
 

@@ -13,7 +13,7 @@ from qcogni.envs.numbering import numbering
 
 
 class Corridor(gym.Env):
-    """Cells 0 to 5, from cell 2. Actions are 1 (left) and 2 (right). Cell 5 ends it and pays 1; cell 0 pays ``coin``."""
+    """Cells 0 to 5, from 2. Actions are 1 (left) and 2 (right). Cell 5 ends it and pays 1; cell 0 pays ``coin``."""
 
     observation_space, action_space = spaces.Discrete(6), spaces.Discrete(2, start=1)
 
