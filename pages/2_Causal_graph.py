@@ -12,7 +12,7 @@ from qcogni.words import counted
 
 with page("Causal graph") as beside_title:
     headline = st.container()
-    toolbar = st.container(horizontal=True, vertical_alignment="bottom")
+    toolbar = st.container(horizontal=True)
     with toolbar:
         name = controls.choose_source()
     with st.container(gap=None):  # progress shows here
@@ -21,9 +21,10 @@ with page("Causal graph") as beside_title:
             controls.settings(bench)
         with beside_title:
             controls.history_buttons(bench)
+        exchange.require_engine(bench)
         with working("Fitting the graph."):
             structure, source, wide = bench.structure, bench.source, drawing.columns(bench) > 3
-    left, right = st.columns((5, 2) if wide else (5, 3), gap="medium")
+    left, right = st.columns((2, 1) if wide else (5, 3), gap="medium")
 
     # The graph comes first, so that nothing slower holds up the answer to a click.
     shares = tables.known_shares(bench)
@@ -46,7 +47,7 @@ with page("Causal graph") as beside_title:
                 st.caption(plain(remark))
         if agent:
             agent.changes()
-            with st.container(gap="xsmall"):
+            with st.container():
                 agent.learning()
     with left:
         with st.container(gap="xsmall"):

@@ -1,6 +1,7 @@
 """Our discovery against CausalNex's, side by side: speed on Taxi, and accuracy on the Asia network.
+Also the time from a click on the Causal graph page to the redrawn graph, which needs Chromium.
 
-    python scripts/bench_discovery.py [--only speed|asia]
+    python -m scripts.bench_discovery [--only speed|asia|click]
 
 CausalNex is installed under QCOGNI_HOME if it is not there yet. The exit status is 1 if a target is missed.
 """
@@ -8,6 +9,7 @@ CausalNex is installed under QCOGNI_HOME if it is not there yet. The exit status
 import argparse
 import statistics
 import sys
+import tempfile
 import time
 from collections.abc import Sequence
 
@@ -20,9 +22,26 @@ from qcogni.causal.patterns import Patterns
 from qcogni.causal.structure import Weights
 from qcogni.envs.taxi import TaxiEnv
 from qcogni.envs.walk import random_walk
+from scripts.browser import Tab, chromium, serve
+from scripts.graph_mouse import GraphMouse
 
 TAXI_ROWS = 500_000
 TARGET_SPEED_UP = 25
+TARGET_CLICK_MS = 300
+
+#: Resolves to the milliseconds from the next click to the frame after the canvas has drawn other edges.
+STOPWATCH = """(root) => { window.stopwatch = new Promise((resolve) => {
+  const { network, edges } = root.editor;
+  const drawn = () => edges.map((edge) => edge.id + edge.kind).sort().join();
+  const before = drawn();
+  let clicked;
+  addEventListener("click", (event) => (clicked = event.timeStamp), { once: true, capture: true });
+  network.on("afterDrawing", function look() {
+    if (drawn() === before) return;
+    network.off("afterDrawing", look);
+    requestAnimationFrame(() => resolve(performance.now() - clicked));
+  });
+}) }"""
 
 #: Lauritzen and Spiegelhalter (1988): each variable's parents, and P(yes) indexed by their values (1 is yes).
 ASIA: dict[str, tuple[tuple[str, ...], object]] = {
@@ -101,19 +120,54 @@ def asia(size: int, seeds: int) -> bool:
     )
 
 
+def click(visits: int) -> bool:
+    """Each edit adds to those before it, so that no fit is in the cache."""
+    edges = [("pickup", "picked_up"), ("at_pickup", "picked_up"), ("dropoff", "delivered")]
+    edges += [("carrying", "delivered"), ("at_destination", "delivered")]
+    times: dict[str, list[float]] = {"Time order": [], "None": []}
+    for preset, taken in times.items():
+        for _ in range(visits):
+            with (
+                tempfile.TemporaryDirectory() as home,
+                serve(home) as server,
+                chromium() as browser,
+            ):
+                tab = Tab(browser.new_context(viewport={"width": 1440, "height": 1000}), server.url)
+                page = tab.open("Causal_graph")
+                page.get_by_role("radio", name=preset).click()
+                graph = GraphMouse(page)
+                for edge in edges:
+                    tab.settle().wait_for_function("!document.body.innerText.includes('…')")
+                    if edge in graph.edges():
+                        graph.click(*edge).root.evaluate(STOPWATCH)
+                        graph.choose("Forbid this direction")
+                        taken.append(page.evaluate("window.stopwatch"))
+    print("From the click that forbids an edge to the redrawn graph, in Chromium, on the bundled map")
+    for preset, taken in times.items():
+        spread = f"median {statistics.median(taken):4.0f} ms, slowest {max(taken):4.0f} ms"
+        print(f"  Preset {preset:12}{spread}, {len(taken)} edits")
+    return max(map(statistics.median, times.values())) <= TARGET_CLICK_MS
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--only", choices=["speed", "asia"])
+    parser.add_argument("--only", choices=["speed", "asia", "click"])
     parser.add_argument("--repeats", type=int, default=5, help="timed runs of each engine")
     parser.add_argument("--seeds", type=int, default=10, help="samples from the Asia network")
     parser.add_argument("--rows", type=int, default=5000, help="rows in each of those samples")
+    parser.add_argument(
+        "--visits", type=int, default=2, help="fresh servers for each preset, five edits each"
+    )
     options = parser.parse_args()
-    causalnex.install(lambda message: print(message, file=sys.stderr))
+    if options.only != "click":
+        causalnex.install(lambda message: print(message, file=sys.stderr))
     missed = []
-    if options.only != "asia" and not speed(options.repeats):
+    if options.only in (None, "speed") and not speed(options.repeats):
         missed.append(f"{TARGET_SPEED_UP}x faster on Taxi")
-    if options.only != "speed" and not asia(options.rows, options.seeds):
+    if options.only in (None, "asia") and not asia(options.rows, options.seeds):
         missed.append("no worse on Asia")
+    if options.only in (None, "click") and not click(options.visits):
+        missed.append(f"a redraw within {TARGET_CLICK_MS} ms")
     print(f"Missed: {'; '.join(missed)}" if missed else "All targets met.")
     return 1 if missed else 0
 

@@ -15,6 +15,9 @@ from qcogni.causal.structure import Structure
 from qcogni.study.knowledge import Knowledge
 from qcogni.study.sources import Source
 
+_CLEARANCE = 0.7  # rows between a straight edge and a variable that it passes
+_WORTH_ROWS = 4  # how far a variable moves to keep one of its edges clear
+
 
 class Place(NamedTuple):
     column: int  #: from 0 on the left; causes come before their effects
@@ -65,14 +68,28 @@ def _default_places(source: Source) -> tuple[dict[str, Place], list[int]]:
     found = {name: Place(0, row) for row, name in enumerate(columns[0])}
     for column, members in enumerate(columns[1:], 1):
         for name in members:
-            rows = [found[parent].row for parent in graph.predecessors(name) if parent in found]
-            found[name] = _free(found, column, round(2 * fmean(rows or [0])) / 2)
+            parents = [found[parent] for parent in graph.predecessors(name) if parent in found]
+            found[name] = _free(found, column, fmean([parent.row for parent in parents] or [0]), parents)
     return found, first_columns
 
 
-def _free(found: dict[str, Place], column: int, wanted: float) -> Place:
-    """The place in ``column`` nearest to the row ``wanted`` that is clear of the others."""
+def _free(found: dict[str, Place], column: int, wanted: float, parents: Sequence[Place] = ()) -> Place:
+    """The empty place in ``column`` nearest to the row ``wanted``, from which its ``parents`` are in plain sight."""
+
+    def hidden(row: float) -> int:
+        return sum(
+            abs(
+                start.row
+                + (row - start.row) * (other.column - start.column) / (column - start.column)
+                - other.row
+            )
+            < _CLEARANCE
+            for start in parents
+            for other in found.values()
+            if start.column < other.column < column
+        )
+
     taken = [place.row for place in found.values() if place.column == column]
-    options = [wanted, *(row + step for row in taken for step in (1, -1))]
-    clear = [row for row in options if row >= 0 and all(abs(row - other) >= 1 for other in taken)]
-    return Place(column, min(clear, key=lambda row: abs(row - wanted)))
+    rows = [half / 2 for half in range(4 * len(found) + 4)]
+    empty = [row for row in rows if all(abs(row - other) >= 1 for other in taken)]
+    return Place(column, min(empty, key=lambda row: _WORTH_ROWS * hidden(row) + abs(row - wanted)))

@@ -1,4 +1,5 @@
 import importlib.util
+import json
 import os
 from dataclasses import replace
 
@@ -7,6 +8,7 @@ import pytest
 
 from qcogni.causal import causalnex, notears
 from qcogni.causal.constraints import Constraints
+from qcogni.cli import main
 from qcogni.errors import InputError
 
 
@@ -87,3 +89,20 @@ def test_a_failed_download_is_named_and_leaves_nothing(monkeypatch):
     with pytest.raises(InputError, match=r"Installing CausalNex failed.*No matching distribution"):
         causalnex.install()
     assert list(causalnex.folder().parent.iterdir()) == []
+
+
+def test_the_command_line_gives_either_engines_edges(installed, capsys):
+    def discovered(*flags):
+        assert main(["discover", "--env", "taxi", "--json", *flags]) == 0
+        edges = json.loads(capsys.readouterr().out)["edges"]
+        return {
+            (edge["cause"], edge["effect"]): edge["weight"] for edge in edges if abs(edge["weight"]) > 0.03
+        }
+
+    assert discovered("--engine", "causalnex") == pytest.approx(
+        discovered("--loss", "least-squares"), abs=2e-3
+    )
+    assert len(discovered()) == 5 < len(discovered("--preset", "none"))
+    assert main(["discover", "--engine", "causalnex", "--loss", "logistic"]) == 2
+    assert main(["install-causalnex", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["folder"] == str(causalnex.folder())

@@ -17,7 +17,11 @@ from qcogni.ui.jobs import Job
 from qcogni.ui.text import plain
 from qcogni.words import counted, listed, share
 
-_SHORTCUTS = {"infer": "acting at once", "prune": "skipping useless actions", "share": "sharing routes"}
+_SHORTCUTS = {
+    "infer": "acting at once",
+    "prune": "skipping useless actions",
+    "share": "sharing what it learns",
+}
 _COLOURS = {"Before": COLOURS["dijkstra"], "Now": COLOURS["qcogni"]}
 _PATIENCE_S = 0.1  # most runs end sooner, and then the page need not run again for them
 
@@ -37,11 +41,14 @@ class AgentView:
 
     def changes(self) -> None:
         was, now = (self.before or self.now).shortcuts.earned, self.now.shortcuts.earned
+        goals: dict[tuple[str, str], list[str]] = {}
+        for verb, changed in (("loses", was - now), ("gains", now - was)):
+            for goal in self.now.task.goal_names:
+                if kinds := listed(words for kind, words in _SHORTCUTS.items() if (kind, goal) in changed):
+                    goals.setdefault((verb, kinds), []).append(self.bench.source.quoted(goal))
         lines = [
-            f"**The agent {verb}** {listed(kinds)}, for {plain(self.bench.source.quoted(goal))}."
-            for verb, changed in (("loses", was - now), ("gains", now - was))
-            for goal in self.now.task.goal_names
-            if (kinds := [words for kind, words in _SHORTCUTS.items() if (kind, goal) in changed])
+            f"**The agent {verb}** {kinds}, for {plain(listed(names))}."
+            for (verb, kinds), names in goals.items()
         ]
         same = (
             "**The agent keeps** the shortcuts it had." if self.before else "**How the agent learns with it**"
@@ -73,9 +80,9 @@ class AgentView:
         curves = {label: (_COLOURS[label], run.curve) for label, run in runs.items()}
         best = math.nan if now.optimum is None else now.optimum
         chart = reward_chart(curves, best, task.reward_unit, max(now.scores), height=230)
-        st.altair_chart(
-            chart.configure_legend(disable=True).configure_axisX(grid=False), key="learning curves"
-        )
+        for layer in chart.layer:  # the table's headings are the legend
+            layer.encoding.color["legend"] = None
+        st.altair_chart(chart.configure_axisX(grid=False), key="learning curves")
         notes = [f"Simulated training in {plain(task.title)}, with one seed."]
         if now.optimum is not None:
             notes.append(f"The dashed line is the best possible mean reward, {_reward(now.optimum)}.")

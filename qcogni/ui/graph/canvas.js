@@ -98,7 +98,7 @@ class Editor {
     const height = Math.round((TOP + bottom) * scale);
     this.area.style.height = `${height}px`;
     this.network.setSize(`${this.width}px`, `${height}px`);
-    this.network.moveTo({ scale, position: { x: this.span / 2, y: (bottom - TOP) / 2 } });
+    this.network.moveTo({ scale, position: { x: this.span / 2, y: height / scale / 2 - TOP } });
     this.network.redraw();
     this.describe();
     this.tip.hidden = true;

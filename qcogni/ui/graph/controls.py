@@ -19,10 +19,13 @@ _LOG_ODDS_THRESHOLDS = (1.5, 2, 3, 4, 5, 6, 7, 8, 10)
 def choose_source() -> str:
     study = session.study()
     names = list(study.sources)
+    linked = st.query_params.pop("source", None)  # other pages link to one source
+    options = (linked, st.session_state.get("graph source"), study.choices.graph_from, names[0])
+    st.session_state["graph source"] = next(name for name in options if name in names)
     chosen: str = st.selectbox(
         "Data",
         names,
-        names.index(study.choices.graph_from) if study.choices.graph_from in names else 0,
+        0,
         study.sources.__getitem__,
         "graph source",
         "What the graph is discovered from. Each has its own constraints.",
@@ -43,7 +46,7 @@ def settings(bench: Bench) -> None:
         "Preset",
         presets,
         required=True,
-        size="medium",
+        size="large",
         format_func=PRESETS.__getitem__,
         help="The default constraints. Time order says only what comes before what. The paper's say that "
         "locations have no causes, and that a later sub-goal does not cause an earlier one. Your edits stay on top.",

@@ -17,13 +17,13 @@ _APART = 45  # the least distance between the control points of an edge and its 
 def control_points(edges: Iterable[Pair], centres: Mapping[str, Point], box: Point) -> dict[Pair, Point]:
     """The control point of a quadratic curve for each edge. ``box`` is the width and height of a node."""
     half = np.array(box) / 2 + 6
-    lowest = max((y for _, y in centres.values()), default=0.0)
+    lowest = max([2 * box[1], *(y for _, y in centres.values())])
     found: dict[Pair, Point] = {}
     for edge in edges:
         start, end = np.array(centres[edge[0]]), np.array(centres[edge[1]])
         if start[0] == end[0]:
             # An arc beside the column, wider for a longer span. Those that point up are a little wider.
-            reach = box[0] + 30 + 0.28 * abs(end[1] - start[1]) + 28 * (end[1] < start[1])
+            reach = box[0] + 30 + 0.25 * abs(end[1] - start[1]) + 28 * (end[1] < start[1])
             is_first = start[0] == min(x for x, _ in centres.values())
             found[edge] = (start[0] + (-reach if is_first else reach), (start[1] + end[1]) / 2)
             continue

@@ -28,6 +28,7 @@ _KINDS: dict[str, dict[str, Any]] = {
     "forbidden": {"legend": "forbidden", "colour": "#9A9A9A", "width": 1.5, "dashes": [7, 6]},
     "refused": {"legend": "refused", "colour": "#E5484D", "width": 3.5, "dashes": [2, 6]},
 }
+_BY_HAND = ("required", "forbidden", "refused")
 _GAINED = "rgba(0, 158, 115, 0.3)"
 _OPTIONS = {
     "physics": False,
@@ -82,18 +83,21 @@ def draw(bench: Bench, shares: Mapping[Pair, float]) -> dict[str, Any]:
         )
     weights = {(edge.cause, edge.effect): edge.weight for edge in bench.structure.edges}
     gained = bench.structure.pairs - bench.before.pairs if bench.before else frozenset()
+    crowded = len(kinds) > _MOST_LABELS
     gained = gained if len(gained) <= _MOST_LIT else frozenset()
     for edge, via in control_points(kinds, centres, _BOX).items():
         style = _KINDS[kinds[edge]]
+        # In a crowded picture, what bears on the outcomes stands out.
+        faint = crowded and kinds[edge] not in _BY_HAND and not set(edge).intersection(source.outcomes)
         label, about = _about(bench, edge, kinds[edge], weights.get(edge), shares.get(edge))
         drawing.add_edge(
             *edge,
             id=" → ".join(edge),
             kind=kinds[edge],
             via=via,
-            label=label if len(kinds) <= _MOST_LABELS or kinds[edge] in ("required", "refused") else " ",
-            color={"color": style["colour"], "hover": style["colour"], "inherit": False},
-            width=style["width"] * (0.65 if len(kinds) > 2 * _MOST_LABELS and style["width"] <= 2 else 1),
+            label=" " if crowded else label,
+            color={"color": style["colour"], "hover": style["colour"], "opacity": 0.35 if faint else 1},
+            width=1 if faint else style["width"],
             dashes=style.get("dashes", False),
             arrows={"to": {"enabled": True, "type": style.get("head", "arrow"), "scaleFactor": 0.6}},
             background={"enabled": edge in gained, "color": _GAINED, "size": 8, "dashes": False},
@@ -139,7 +143,7 @@ def _kinds(bench: Bench) -> dict[Pair, str]:
 def _about(bench: Bench, edge: Pair, kind: str, weight: float | None, found: float | None) -> tuple[str, str]:
     """An edge's label, and a few sentences on it."""
     labels, lines = [], []
-    if kind in ("required", "forbidden", "refused"):
+    if kind in _BY_HAND:
         labels.append(kind)
         lines.append("Part of the edit that was refused." if kind == "refused" else f"It is {kind}.")
     if weight is not None:

@@ -16,7 +16,7 @@ from qcogni.ui.graph.exchange import install_button
 from qcogni.ui.text import plain
 from qcogni.words import counted
 
-_MOST_LISTED = 2
+_MOST_LISTED = 3
 _DEMO = Edit(
     "Start the repair demo: no constraints, least squares", Knowledge(preset="none", method="least-squares")
 )
@@ -68,7 +68,7 @@ def caveats(bench: Bench) -> None:
     lines = [source.description]
     if source.task and bench.study.graph_source(bench.name) == bench.name:
         is_taxis = bench.name == bench.study.choices.graph_from
-        lines.append("Training and Routes use this graph." if is_taxis else "Training uses this graph there.")
+        lines.append("Training and Routes use this graph." if is_taxis else "Training in it uses this graph.")
     if not structure.converged:
         lines.append("The fit did not converge, so the weights are approximate.")
     if any(stands_in(bench, (edge.cause, edge.effect), edge.weight) for edge in structure.edges):
@@ -97,7 +97,8 @@ def demo(bench: Bench) -> None:
             return
         if wrong:
             st.caption(
-                f"Time order would rule out {counted(len(wrong), 'edge')} here, but none starts at a sub-goal."
+                "No sub-goal is drawn as a cause of what came before it. The Time order preset would still "
+                f"rule out {counted(len(wrong), 'edge')}."
             )
     if knowledge.loss == "logistic" and (knowledge.preset == "none" or not bench.history.last):
         st.button(
@@ -112,14 +113,10 @@ def demo(bench: Bench) -> None:
 
 
 def _edges(verb: str, edges: Sequence[Edge], bench: Bench) -> str:
-    """The first few, with those that matter to the outcomes first."""
-    if not edges:
-        return ""
-    source = bench.source
-    first = sorted(edges, key=lambda edge: (edge.effect not in source.outcomes, -abs(edge.weight)))
-    named = [f"{source.label(edge.cause)} → {source.label(edge.effect)}" for edge in first[:_MOST_LISTED]]
-    more = f"; and {len(edges) - len(named)} more, under Edges" if len(edges) > len(named) else ""
-    return f"{verb} {counted(len(edges), 'edge')}: :small[{plain('; '.join(named))}{more}.]"
+    label = bench.source.label
+    named = "; ".join(f"{label(edge.cause)} → {label(edge.effect)}" for edge in edges)
+    which = f": :small[{plain(named)}.]" if len(edges) <= _MOST_LISTED else ", listed under Edges."
+    return f"{verb} {counted(len(edges), 'edge')}{which}" if edges else ""
 
 
 def _timed(knowledge: Knowledge, structure: Structure) -> str:

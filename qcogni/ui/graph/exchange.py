@@ -14,24 +14,25 @@ from qcogni.ui.text import plain
 def files(bench: Bench) -> None:
     source = bench.source
     levels = {name: source.levels(name) for name in source.patterns.names}
+    # Made now and not on the click, which would be lost if background work ended and reran the page just then.
     exports = (
         (
             "Constraints (JSON)",
             "constraints.json",
-            bench.constraints.to_json,
+            bench.constraints.to_json(),
             "For `--constraints` on the command line, or to import here. Notes are kept in the project file.",
         ),
-        ("Graph (DOT)", "graph.dot", lambda: export.to_dot(bench.structure, source.labels), "For Graphviz."),
+        ("Graph (DOT)", "graph.dot", export.to_dot(bench.structure, source.labels), "For Graphviz."),
         (
             "Network (BIF)",
             "network.bif",
-            lambda: export.to_bif(bench.network, levels),
+            export.to_bif(bench.network, levels),
             "The graph with its probability tables, for other Bayesian-network tools.",
         ),
     )
     with st.container(horizontal=True):
-        for label, name, make, help_ in exports:
-            st.download_button(label, make, name, help=help_, on_click="ignore", icon=":material/download:")
+        for label, name, text, help_ in exports:
+            st.download_button(label, text, name, help=help_, on_click="ignore", icon=":material/download:")
 
     # A new key empties the uploader, so that the same file can be imported again.
     key = f"constraints file {st.session_state.setdefault('imports', 0)}"
@@ -79,6 +80,18 @@ def engine(bench: Bench) -> None:
     else:
         help_ = "Refit with CausalNex, under the same constraints."
         st.button("Compare with CausalNex", "compare", help_, bench.ask, (edits.with_method, "causalnex"))
+
+
+def require_engine(bench: Bench) -> None:
+    """Saved work can name an engine that this computer lacks. There is no graph to show until that is settled."""
+    if bench.knowledge.method == "causalnex" and not causalnex.is_installed():
+        st.warning(
+            "This graph was fitted with CausalNex, which is not installed. Install it, or choose another engine."
+        )
+        if bench.refusal and not isinstance(bench.refusal, causalnex.NotInstalled):
+            st.error(plain(bench.refusal))
+        install_button(bench, "install for saved work")
+        st.stop()
 
 
 def install_button(bench: Bench, key: str) -> None:

@@ -22,26 +22,29 @@ def panel(bench: Bench) -> None:
 def _form(bench: Bench) -> None:
     source, names = bench.source, bench.source.patterns.names
 
-    def variable(label: str, index: int, help_: str) -> str:
-        return st.selectbox(label, names, index, source.label, f"{label} in {bench.name}", help_, width=210)
+    def variable(label: str, index: int, help_: str) -> None:
+        st.selectbox(label, names, index, source.label, f"{label} in {bench.name}", help_, width=210)
+
+    def apply() -> None:
+        """It reads the widgets itself, because one can change in the same run as the button is pressed."""
+        action = st.session_state["action"]
+        labels = ("Cause", "Effect") if action in EDGE_ACTIONS else ("Variable",)
+        if all(chosen := [st.session_state.get(f"{label} in {bench.name}") for label in labels]):
+            bench.ask(edits.act, action, chosen, st.session_state.get("tier", 0))
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
         help_ = "Every edit that the graph offers to the mouse."
         action = st.selectbox("Edit", list(_ACTIONS), 0, _ACTIONS.__getitem__, "action", help_, width=230)
         if action in EDGE_ACTIONS:
-            chosen = [
-                variable("Cause", 0, "Where the edge starts."),
-                variable("Effect", len(names) - 1, "Where the edge points."),
-            ]
+            variable("Cause", 0, "Where the edge starts.")
+            variable("Effect", len(names) - 1, "Where the edge points.")
         else:
-            chosen = [variable("Variable", 0, "The variable to constrain.")]
-        tier = 0
+            variable("Variable", 0, "The variable to constrain.")
         if action == "tier":
             help_ = "No edge runs into an earlier tier, and none within tier 1."
             tiers = range(tiers_on_offer(bench))
-            tier = st.selectbox("Tier", tiers, 0, lambda tier: str(tier + 1), "tier", help_, width=90)
-        arguments = edits.act, action, chosen, tier
-        st.button("Apply", "apply", "Make this edit, and refit.", bench.ask, arguments, type="primary")
+            st.selectbox("Tier", tiers, 0, lambda tier: str(tier + 1), "tier", help_, width=90)
+        st.button("Apply", "apply", "Make this edit, and refit.", apply, type="primary")
     if bench.refusal:  # the message beside the graph may be out of sight from here
         st.caption(f":red[Nothing was changed. {plain(bench.refusal)}]")
 

@@ -21,6 +21,9 @@ from qcogni.words import counted, listed, share
 
 _MOST_ROWS = 16
 _UNSEEN = "not observed"
+_WHY_UNSEEN = (
+    "“Not observed” means that the answer rests on a combination of causes that the data never show. "
+)
 
 
 def known_shares(bench: Bench) -> dict[Pair, float] | None:
@@ -102,7 +105,9 @@ def probability_table(bench: Bench) -> None:
             for parent, level in zip(parents, cell, strict=True)
         }
         | {
-            f"P({levels[level]})": f"{share(count / totals[cell])} ({count:,})" if totals[cell] else _UNSEEN
+            f"Chance of {levels[level]}": f"{share(count / totals[cell])} ({count:,})"
+            if totals[cell]
+            else _UNSEEN
             for level, count in list(enumerate(counts[cell]))[len(levels) == 2 :]
         }
         | {f"{source.unit.capitalize()}s": f"{totals[cell]:,}"}
@@ -180,6 +185,7 @@ def what_if_panel(bench: Bench) -> None:
         _table(rows, "Each probability at baseline and in the scenario")
     st.caption(
         plain(f"No change in {listed(still)}. " * bool(still))
+        + (_WHY_UNSEEN if any(_UNSEEN in row.values() for row in rows) else "")
         + f"The probabilities are exact for this graph. Matching {source.unit}s are those in which the variable's "
         "direct causes have the values that you gave."
     )
