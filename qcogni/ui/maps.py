@@ -21,7 +21,7 @@ from qcogni.palette import COLOURS
 from qcogni.routing.lines import two_way_once
 
 OSM_CREDIT = "[© OpenStreetMap contributors](https://www.openstreetmap.org/copyright)"
-_MOST_SHAPED = 20_000
+MOST_SHAPED = 20_000
 _GREY = [128, 132, 140]  # reads on the light theme and on the dark one
 
 
@@ -60,7 +60,7 @@ def street_rows(streets: StreetMap) -> list[dict[str, Any]] | str:
 
 def base_layers(streets: StreetMap, *, pickable: bool = False) -> list[pdk.Layer]:
     """The streets, whose rows have ``street`` and ``tip``, and the names of the neighbourhoods."""
-    if streets.streets > _MOST_SHAPED:  # straight, thin and unnamed is several times faster
+    if streets.streets > MOST_SHAPED:  # straight, thin and unnamed is several times faster
         ends = {"get_source_position": "path[0]", "get_target_position": "path[path.length - 1]"}
         return [
             layer(

@@ -109,7 +109,7 @@ def _show_map(study: Study) -> None:
         maps.legend([(_PICKUP, "Pickup"), (_DROPOFF, "Drop-off"), (_STREET, "Street")])
         maps.basemap_switch()
     notes = ["A straight line joins each trip's ends."]
-    if streets.streets > _MOST_SHAPED:
+    if streets.streets > maps.MOST_SHAPED:
         notes.append("On a map this large, streets are drawn without their bends.")
     if trips.kept > MOST_DRAWN:
         notes.append(
