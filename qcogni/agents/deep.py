@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from qcogni.agents.agent import MOST_STEPS, Ending
 from qcogni.agents.deep_settings import DEEP_SETTINGS, DeepSettings, DqnSettings
 from qcogni.agents.loops import EPISODE, PLAYED
-from qcogni.envs.base import Exported
+from qcogni.envs.described import Described, Environment
 from qcogni.envs.task import Sight, Task
 from qcogni.envs.world import Outcome, State, World, draw_start, see, step
 from qcogni.errors import InputError
@@ -53,7 +53,7 @@ class DeepAgent:
         self.settings = settings = settings or DEEP_SETTINGS[kind]()
         if not isinstance(settings, DEEP_SETTINGS[kind]):
             raise InputError(f"{DEEP_AGENTS[kind]} takes {DEEP_SETTINGS[kind].__name__}.")
-        self.train_seconds = 0.0  #: leaves out imports and compiling
+        self.train_seconds = 0.0  #: processor time, which leaves out imports and compiling
         self.ending: Ending | None = None  #: why training last stopped
         self._start_rng, self._rng = np.random.default_rng([seed, 1]), np.random.default_rng([seed, 2])
         shape = (task.places, task.places, len(task.goals), task.contexts), len(task.actions)
@@ -82,7 +82,7 @@ class DeepAgent:
 
     def train(
         self,
-        env: Exported,
+        env: Environment,
         episodes: int | None = None,
         *,
         most_steps: int = MOST_STEPS,
@@ -106,11 +106,11 @@ class DeepAgent:
                 self.ending = "steps"
             else:
                 with self._lock:
-                    started = time.perf_counter()
+                    started = time.thread_time()
                     finished, taken = finished + self._step(world, scale), taken + 1
-                    self.train_seconds += time.perf_counter() - started
-                if progress and started - reported > _PROGRESS_S:
-                    reported = started
+                    self.train_seconds += time.thread_time() - started
+                if progress and time.perf_counter() - reported > _PROGRESS_S:
+                    reported = time.perf_counter()
                     self.ending = "stopped" if progress(self) is False else None
         return self
 
@@ -119,7 +119,7 @@ class DeepAgent:
         with self._lock:
             return self.learner.greedy(_features(sight))
 
-    def score(self, env: Exported, starts: NDArray[np.int64]) -> NDArray[np.void]:
+    def score(self, env: Environment, starts: NDArray[np.int64]) -> NDArray[np.void]:
         """A `PLAYED` record of the greedy policy for each (taxi, passenger, destination)."""
         world, rng, greedy = (
             self._world(env),
@@ -156,7 +156,11 @@ class DeepAgent:
         self._state = None if ended else state
         return ended
 
-    def _world(self, env: Exported) -> World:
+    def _world(self, env: Environment) -> World:
+        if isinstance(env, Described):
+            raise InputError(
+                f"{DEEP_AGENTS[self.kind]} runs in the taxi environments only, not {env.task.title}."
+            )
         if (env.task.places, env.task.actions) != (self.task.places, self.task.actions):
             raise InputError(
                 f"This agent was made for {self.task.title}, and cannot act in {env.task.title}."

@@ -12,6 +12,7 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 import torch
+from numpy.random import mtrand
 from numpy.typing import NDArray
 from stable_baselines3 import DQN, PPO
 from stable_baselines3.common.logger import Logger
@@ -168,9 +169,9 @@ def _build(
 def _seeded(rng: np.random.Generator) -> Iterator[None]:
     """Stable-Baselines3 draws from NumPy's global generator. Lend it this agent's, and then put the other back."""
     with _GLOBAL_RANDOM:
-        before = np.random.get_bit_generator()
-        np.random.set_bit_generator(rng.bit_generator)
+        before = mtrand.get_bit_generator()
+        mtrand.set_bit_generator(rng.bit_generator)
         try:
             yield
         finally:
-            np.random.set_bit_generator(before)
+            mtrand.set_bit_generator(before)
