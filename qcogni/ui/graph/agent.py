@@ -1,15 +1,19 @@
 """What the graph does to the agent: its shortcuts in words, and a short training run before and after."""
 
 import math
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from qcogni.causal.structure import Structure
 from qcogni.palette import COLOURS
-from qcogni.pipeline import CausalModel, fit_model
+from qcogni.pipeline import CausalModel
 from qcogni.routing.evaluation import Score
 from qcogni.study.consequence import Consequence, consequence
+from qcogni.study.knowledge import Knowledge
+from qcogni.study.study import Study
 from qcogni.ui import session
 from qcogni.ui.charts import reward_chart
 from qcogni.ui.graph.bench import Bench
@@ -23,14 +27,14 @@ _SHORTCUTS = {
     "share": "sharing what it learns",
 }
 _COLOURS = {"Before": COLOURS["dijkstra"], "Now": COLOURS["qcogni"]}
-_PATIENCE_S = 0.1  # most runs end sooner, and then the page need not run again for them
+_PATIENCE_S = 0.03  # many runs end sooner, and then the page need not run again for them
 
 
 class AgentView:
     def __init__(self, bench: Bench) -> None:
         self.bench = bench
-        self.now = self._model(bench.structure)
-        self.before = self._model(bench.before) if bench.before else None
+        self.now = self._model(bench.knowledge)
+        self.before = self._model(last.knowledge) if bench.before and (last := bench.history.last) else None
 
     def kept(self) -> str:
         """As in "4 of its 6 shortcuts"."""
@@ -77,12 +81,7 @@ class AgentView:
             for label, run in runs.items()
         }
         st.table(pd.DataFrame(table), border="horizontal", alt="How well the agent learns, before and now")
-        curves = {label: (_COLOURS[label], run.curve) for label, run in runs.items()}
-        best = math.nan if now.optimum is None else now.optimum
-        chart = reward_chart(curves, best, task.reward_unit, max(now.scores), height=230)
-        for layer in chart.layer:  # the table's headings are the legend
-            layer.encoding.color["legend"] = None
-        st.altair_chart(chart.configure_axisX(grid=False), key="learning curves")
+        st.vega_lite_chart(spec=_chart(tuple(runs.items()), task.reward_unit), key="learning curves")
         notes = [f"Simulated training in {plain(task.title)}, with one seed."]
         if now.optimum is not None:
             notes.append(f"The dashed line is the best possible mean reward, {_reward(now.optimum)}.")
@@ -129,10 +128,11 @@ class AgentView:
         ]
         st.table(pd.DataFrame(rows), hide_index=True, border="horizontal", alt="The agent's shortcuts")
 
-    def _model(self, structure: Structure) -> CausalModel:
-        source = self.bench.source
-        assert source.task
-        return fit_model(source.task, structure, source.patterns)
+    def _model(self, knowledge: Knowledge) -> CausalModel:
+        name = self.bench.name
+        return Study(replace(self.bench.study.choices, knowledge={name: knowledge}, graph_from=name)).model(
+            name
+        )
 
     def _job(self, model: CausalModel) -> Job[Consequence]:
         study, name = self.bench.study, self.bench.name
@@ -140,6 +140,18 @@ class AgentView:
         choices, rules = study.choices, tuple(part.tobytes() for part in model.shortcuts.rules)
         key = self.bench.source, rules, choices.data, choices.trip_filter, choices.settings, choices.seed
         return self.bench.job(key, lambda job: consequence(study, name, model, lambda: not job.stop.is_set()))
+
+
+@lru_cache(maxsize=16)
+def _chart(runs: tuple[tuple[str, Consequence], ...], unit: str) -> dict[str, Any]:
+    now = runs[-1][1]
+    curves = {label: (_COLOURS[label], run.curve) for label, run in runs}
+    chart = reward_chart(
+        curves, math.nan if now.optimum is None else now.optimum, unit, max(now.scores), height=240
+    )
+    for layer in chart.layer:  # the table's headings are the legend
+        layer.encoding.color["legend"] = None
+    return chart.configure_axisX(grid=False).to_dict(validate=False)
 
 
 def _scores(run: Consequence, unit: str, by_share: bool) -> dict[str, str]:

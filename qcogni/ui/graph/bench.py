@@ -113,8 +113,8 @@ class Bench:
         for age, key in enumerate(reversed(list(jobs))):
             if key not in self._wanted and (age >= _MOST_RESULTS or not jobs[key].done.is_set()):
                 jobs.pop(key).stop.set()
-        if self._running:
-            _watch(self._running, itertools.count())
+        # The fragment is always there, because the browser can ask for it once more after the last job.
+        st.fragment(_watch, run_every=_POLL_S if self._running else None)(self._running, itertools.count())
 
     def _take(self, step: Callable[[History], History]) -> None:
         kept = self._kept
@@ -130,7 +130,6 @@ class Bench:
             kept.history, kept.refusal = outcome
 
 
-@st.fragment(run_every=_POLL_S)
 def _watch(jobs: list[Job[Any]], looks: Iterator[int]) -> None:
     """The first look is part of the page's own run. Rerunning then would hold back what it has drawn."""
     if next(looks) and any(job.done.is_set() for job in jobs):

@@ -42,6 +42,7 @@ class Editor {
   }
 
   destroy() {
+    if (this.listening.signal.aborted) return;
     this.listening.abort();
     this.resizing.disconnect();
     this.network.destroy();
@@ -249,5 +250,6 @@ export default async function ({ parentElement, data, setTriggerValue }) {
   const editor = parentElement.querySelector(".editor")?.editor ?? new Editor(parentElement, data.options);
   Object.assign(editor, { data, send: setTriggerValue });
   editor.draw();
-  return () => editor.destroy();
+  // Streamlit also calls this when newer data overtakes a run. The editor is then still in use.
+  return () => setTimeout(() => editor.root.isConnected || editor.destroy());
 }

@@ -56,14 +56,14 @@ def _table(bench: Bench) -> None:
         return
     for column, heading in zip(st.columns(_WIDTHS), ("Constraint", "From", "Your note"), strict=False):
         column.caption(heading)
-    for row in rows:
+    for number, row in enumerate(rows, 1):
         words, origin, note, remove = st.columns(_WIDTHS, vertical_alignment="center")
         words.markdown(plain(row.words))
         origin.badge("preset" if row.default else "you", color="gray" if row.default else "blue")
         # The note is in the key, so that undoing a note replaces the text that was typed.
         key = f"{bench.name} {row.rules} {row.note}"
         note.text_input(
-            plain(f"Note on: {row.words}"),
+            f"Your note on constraint {number}",
             row.note,
             key=f"note {key}",
             on_change=lambda row, key: bench.ask(_note, row, st.session_state[key]),
