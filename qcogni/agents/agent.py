@@ -7,13 +7,13 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from qcogni.agents.cost_to_go import CostToGo, solve_all
+from qcogni.agents.cost_to_go import CostToGo, solve_all, solve_batch
 from qcogni.agents.gym_loop import Episode, Experience, begin, choose, play_episode, warm_up
 from qcogni.agents.learner import STATUS, Learner
 from qcogni.agents.learnt import Arrays, Progress, arrays_of, episodes_from, learner_from
@@ -42,6 +42,14 @@ class Playthrough:
     delivered: bool
     decisions: NDArray[np.void]  #: a `DECISION` per step
     worth: NDArray[np.float64]  #: [step, action] the values that were compared; NaN where there was none
+
+
+class Batch(NamedTuple):
+    """Episodes of the greedy policy, with the steps of all of them in a row."""
+
+    episodes: NDArray[np.void]  #: `PLAYED` records
+    decisions: NDArray[np.void]
+    worth: NDArray[np.float64]
 
 
 class Agent:
@@ -140,9 +148,11 @@ class Agent:
             if episodes is None:  # enough quiet episodes to have met, almost surely, each start
                 patience = 10 * max(len(env.world.starts) or env.task.places, 100)
             self._compile(env.world)
+        # Where most targets have to be solved afresh, an episode takes thousands of times longer.
+        chunk = _CHUNK_EPISODES if self.learner.values.holds_all or isinstance(env, Described) else 10
         self.ending = None
         while self.ending is None:
-            wanted = _CHUNK_EPISODES if episodes is None else min(episodes, _CHUNK_EPISODES)
+            wanted = chunk if episodes is None else min(episodes, chunk)
             with self._timed():
                 if isinstance(env, Described):
                     log = self._gym_chunk(env, wanted, most_steps, patience)
@@ -241,7 +251,7 @@ class Agent:
 
     def compared(self, env: Exported, starts: NDArray[np.int64]) -> NDArray[np.float64]:
         """[start, action] the values that the greedy policy compares in each state; NaN where it has none."""
-        return self._play(env, starts, len(starts), step_limit=1)[2]
+        return np.concatenate([batch.worth for batch in self.play_batches(env, starts, step_limit=1)])
 
     def act(self, sight: Sight, *, first: bool = False) -> int:
         """The greedy action, for playing any environment from Python. ``first`` marks an episode's start."""
@@ -252,34 +262,42 @@ class Agent:
 
     def score(self, env: Exported, starts: NDArray[np.int64]) -> NDArray[np.void]:
         """A `PLAYED` record of the greedy policy for each (taxi, passenger, destination)."""
-        return self._play(env, starts, 0)[0]
+        return np.concatenate([batch.episodes for batch in self.play_batches(env, starts, logged=False)])
 
     def play(self, env: Exported, starts: NDArray[np.int64]) -> Iterator[Playthrough]:
         """Like `score`, but with every decision."""
-        while len(starts):
-            episodes, decisions, worth = self._play(
-                env, starts, env.world.step_limit + min(100 * len(starts), 50_000)
-            )
+        for episodes, decisions, worth in self.play_batches(env, starts):
             for episode, end in zip(episodes, np.cumsum(episodes["steps"]), strict=True):
                 steps = slice(end - episode["steps"], end)
                 if not episode["delivered"] and not self.task.random:
                     states = np.unique(decisions[steps][["place", "goal", "context"]])
                     steps = slice(steps.start, min(end, steps.start + len(states) + 1))
                 yield Playthrough(bool(episode["delivered"]), decisions[steps], worth[steps])
-            starts = starts[len(episodes) :]
 
-    def _play(
-        self, env: Exported, starts: NDArray[np.int64], logged: int, **changes: Any
-    ) -> tuple[NDArray[np.void], NDArray[np.void], NDArray[np.float64]]:
-        starts = self._checked(env, starts)
-        episodes = np.zeros(len(starts), PLAYED)
-        decisions, worth = np.empty(logged, DECISION), np.empty((logged, len(self.task.actions)))
-        with self._lock:
-            rng = np.random.default_rng([self.seed, 3])
-            played = play_episodes(
-                env.world._replace(**changes), self.learner, starts, episodes, decisions, worth, rng
-            )
-        return episodes[:played], decisions, worth
+    def play_batches(
+        self, env: Exported, starts: NDArray[np.int64], *, logged: bool = True, step_limit: int | None = None
+    ) -> Iterator[Batch]:
+        """The greedy policy from each start in turn, in at least one batch. Memory does not grow with ``starts``."""
+        starts, rng = self._checked(env, starts), np.random.default_rng([self.seed, 3])
+        world = env.world._replace(step_limit=step_limit or env.world.step_limit)
+        # Each start has two targets, and those of one group must fit in the table together.
+        size = max(1, len(starts) if self.learner.values.holds_all else self.learner.values.target.size // 2)
+        for first in range(0, max(len(starts), 1), size):
+            group = starts[first : first + size]
+            while True:
+                room = logged * (world.step_limit + min(100 * len(group), 50_000))
+                episodes, decisions = np.zeros(len(group), PLAYED), np.empty(room, DECISION)
+                worth = np.empty((room, len(self.task.actions)))
+                with self._lock:
+                    if not self.learner.values.holds_all:
+                        solve_batch(
+                            self.learner.values, self.learner.memory, group[:, 1:][group[:, 1:] != ABOARD]
+                        )
+                    played = play_episodes(world, self.learner, group, episodes, decisions, worth, rng)
+                steps = logged * int(episodes["steps"].sum())
+                yield Batch(episodes[:played], decisions[:steps], worth[:steps])
+                if not len(group := group[played:]):
+                    break
 
     @property
     def _rngs(self) -> tuple[np.random.Generator, np.random.Generator]:

@@ -3,7 +3,8 @@
 Targets that lie near each other form a tile, whose values sit side by side so that one backup serves them
 all in a few vector instructions. A tile is solved when one of its targets is first asked for, and again
 after the memory has changed; solving starts afresh, so a value can rise as well as fall. If the budget
-holds too few tiles for all targets, the oldest tile makes room.
+holds too few tiles for all targets, the oldest tile makes room, and `solve_batch` packs tiles with just the
+targets that are about to be asked for.
 """
 
 from typing import NamedTuple
@@ -20,6 +21,7 @@ _UNKNOWN = np.float32(1e12)
 _ALL_UNKNOWN = np.float32(0.9999e12)
 _KNOWN = 1e8  # a value above this rests on a place from which no way is known
 _WINDOW = 256  # places swept together until they agree: few enough to stay in the processor's cache
+_FEW_TARGETS = 20  # with fewer, a tile each is quicker than one tile of targets that lie far apart
 _LEAST_COST = 0.01  # with a free move, two places could each be the other's best next step
 _TALLY = np.dtype([("version", "i8"), ("solved", "i8")])
 
@@ -39,13 +41,16 @@ class CostToGo(NamedTuple):
     rank: NDArray[np.int32]  #: the inverse of ``order``, or -1
     away: NDArray[np.float32]  #: [place] from that target, if every move went as it best can
     heap: NDArray[np.int64]
+    wanted: NDArray[np.bool_]  #: [target] whether it may fill a tile's spare lanes
     dirty: NDArray[np.bool_]  #: [rank]
     expected: NDArray[np.float32]
 
     @classmethod
     def blank(cls, memory: Memory, budget_bytes: int) -> "CostToGo":
         places = len(memory.untried)
-        tiles = max(1, min(-(-places // TILE), budget_bytes // (max(places, 1) * TILE * 4)))
+        needed, affordable = -(-places // TILE), budget_bytes // (max(places, 1) * TILE * 4)
+        # Where tiles must be evicted anyway, more of them gain little.
+        tiles = max(1, needed if needed <= affordable else affordable // 2)
         return cls(
             np.empty((tiles, places, TILE), np.float32),
             np.full(places, -1),
@@ -59,9 +64,28 @@ class CostToGo(NamedTuple):
             np.empty(places, np.int32),
             np.empty(places, np.float32),
             np.empty(memory.successor.size + 2, np.int64),
+            np.ones(places, bool),
             np.empty(places, bool),
             np.empty(TILE, np.float32),
         )
+
+    @property
+    def holds_all(self) -> bool:
+        return self.target.size >= len(self.column)
+
+
+def solve_batch(values: CostToGo, memory: Memory, targets: NDArray[np.int64]) -> None:
+    """Solve ``targets`` together. There should be no more of them than the table has lanes."""
+    targets = np.unique(targets)
+    if len(targets) < _FEW_TARGETS:
+        return
+    if values.tally["version"] == memory.tally["version"] and (values.column[targets] >= 0).all():
+        return
+    values.tally["version"], values.wanted[:] = -1, False
+    values.wanted[targets] = True
+    for target in targets.tolist():
+        solve(values, memory, target)
+    values.wanted[:] = True
 
 
 @compiled
@@ -140,7 +164,7 @@ def _gather(values: CostToGo, tile: int, target: int) -> int:
             continue
         values.order[ranked], values.rank[place], values.dirty[ranked] = place, ranked, True
         ranked += 1
-        if lanes < TILE and values.column[place] < 0:
+        if lanes < TILE and values.column[place] < 0 and values.wanted[place]:
             values.column[place], values.target[tile, lanes] = tile * TILE + lanes, place
             lanes += 1
         link = values.first_in[place]
@@ -155,10 +179,7 @@ def _gather(values: CostToGo, tile: int, target: int) -> int:
 
 @compiled
 def _sweep(values: CostToGo, memory: Memory, tile: int, places: int) -> None:
-    """Back values up, outwards from the targets, until none changes.
-
-    A change to a nearer place is followed up before going further out, so most places need two backups.
-    """
+    """Back values up, outwards from the targets and then inwards, until none changes."""
     table = values.table[tile]
     for place in range(len(table)):
         for lane in range(TILE):
@@ -166,22 +187,42 @@ def _sweep(values: CostToGo, memory: Memory, tile: int, places: int) -> None:
     for lane in range(TILE):
         if values.target[tile, lane] >= 0:
             table[values.target[tile, lane], lane] = 0
-    first = 0
+    inwards = False
+    while _pass_over(values, memory, table, places, inwards):
+        inwards = not inwards
+
+
+@compiled
+def _pass_over(
+    values: CostToGo, memory: Memory, table: NDArray[np.float32], places: int, inwards: bool
+) -> bool:
+    """Returns whether anything is left for another pass.
+
+    A change just behind the front is followed up at once, so that with targets close together most places
+    need two backups. Following up every change would take far longer when they are scattered.
+    """
+    reach = max(2 * _WINDOW, int(4 * places**0.5))
+    first, front, unfinished = 0, 0, False
     while first < places:
         window = range(first, min(first + _WINDOW, places))
         first += _WINDOW
+        front = max(front, first)
         for position in window:
-            if values.dirty[position]:
-                values.dirty[position] = False
-                place = values.order[position]
-                if _back_up(table, values.expected, memory, place):
-                    link = values.first_in[place]
-                    while link >= 0:
-                        rank = values.rank[values.source[link]]
-                        values.dirty[rank] = True
-                        if rank <= position:
-                            first = min(first, rank)
-                        link = values.next_in[link]
+            rank = places - 1 - position if inwards else position
+            if not values.dirty[rank]:
+                continue
+            values.dirty[rank], place = False, values.order[rank]
+            link = values.first_in[place] if _back_up(table, values.expected, memory, place) else -1
+            while link >= 0:
+                rank = values.rank[values.source[link]]
+                values.dirty[rank] = True
+                affected = places - 1 - rank if inwards else rank
+                if affected < front - reach:
+                    unfinished = True
+                elif affected <= position:
+                    first = min(first, affected)
+                link = values.next_in[link]
+    return unfinished
 
 
 @compiled

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from qcogni.agents.agent import Agent
 from qcogni.agents.learner import Rule
 from qcogni.envs.streets import StreetTaxiEnv
+from qcogni.envs.world import ABOARD
 from qcogni.routing.baselines import Junctions
 
 
@@ -71,3 +72,15 @@ def drive(agent: Agent, env: StreetTaxiEnv, starts: ArrayLike) -> Iterator[Drive
     rows = np.reshape(np.asarray(starts, np.int64), (-1, 3))
     for (_, origin, destination), played in zip(rows.tolist(), agent.play(env, rows), strict=True):
         yield Drive(env, origin, destination, played.delivered, played.decisions, played.worth)
+
+
+def routes(agent: Agent, env: StreetTaxiEnv, origins: Junctions, destinations: Junctions) -> list[Junctions]:
+    """The agent's route for each pair, with the passenger already aboard. One that failed is empty."""
+    found = []
+    starts = np.column_stack([origins, np.full(len(origins), ABOARD), destinations])
+    for episodes, decisions, _ in agent.play_batches(env, starts):
+        # A fixed policy that wastes a step never delivers, so a delivery has one decision at each junction.
+        places, ends = decisions["place"].copy(), np.cumsum(episodes["steps"])
+        firsts = ends - episodes["steps"] * episodes["delivered"]
+        found += [places[first:end] for first, end in zip(firsts.tolist(), ends.tolist(), strict=True)]
+    return found

@@ -8,7 +8,6 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from qcogni.errors import InputError
-from qcogni.files import DASHBOARD
 from qcogni.ui.text import plain
 
 
@@ -38,7 +37,6 @@ PAGES = {
     ),
     "Project": Page("pages/7_Project.py", ":material/save:", "Save your work to a file, or open one."),
 }
-PAGES = {name: page for name, page in PAGES.items() if (DASHBOARD / page.script).exists()}
 
 
 def link(name: str, label: str | None = None) -> None:
