@@ -56,9 +56,8 @@ class Replay:
     def steps(self) -> list[Step]:
         return explain(self.shortcuts, self.drive.env, self.drive.decisions, self.drive.worth)
 
-    @cached_property
-    def shortest(self) -> Rival:
-        return _baseline(self.drive.env, self.drive.origin, self.drive.destination, "dijkstra")
+    def baseline(self, method: str) -> Rival:
+        return _baseline(self.drive.env, self.drive.origin, self.drive.destination, method)
 
     @property
     def label(self) -> str:
@@ -71,7 +70,7 @@ class Replay:
         origin, end = (junction_name(driven.env.streets, at) for at in (driven.origin, driven.destination))
         if not driven.delivered:
             return f"From {origin} to {end}, the trip failed: the taxi {driven.failure}."
-        extra = driven.metres - self.shortest.metres
+        extra = driven.metres - self.baseline("dijkstra").metres
         verdict = "exactly as short as" if extra <= TIE_M else f"{amount(extra)} longer than"
         return f"From {origin} to {end}, Q-Cogni drives {amount(driven.metres)}, {verdict} Dijkstra's route."
 
@@ -92,11 +91,8 @@ class Replay:
         return f"The real taxi set off on {time.day} {time:%B %Y at %H:%M}{meter}.{drawn}"
 
     def rivals(self, study: Study, methods: Iterable[str]) -> list[Rival]:
-        driven = self.drive
         return [
-            _baseline(driven.env, driven.origin, driven.destination, method)
-            if method in BASELINES
-            else self._learner(study, method)
+            self.baseline(method) if method in BASELINES else self._learner(study, method)
             for method in methods
         ]
 

@@ -23,7 +23,7 @@ from qcogni.study.replay import Replay, Rival
 from qcogni.ui import maps
 from qcogni.words import amount
 
-#: From the target to the farthest junction. These are stops of the viridis scale.
+#: From the target to the farthest junction. These stops of the viridis scale lie closer near the target.
 COST_COLOURS = ("#FDE725", "#5EC962", "#21918C", "#3B528B", "#6A2C8F")
 _INK, _WHITE = [34, 34, 40], [255, 255, 255]
 _ROUND = {"cap_rounded": True, "joint_rounded": True}
@@ -38,9 +38,10 @@ _LABEL = {
 
 
 def camera(replay: Replay, height: int) -> pdk.ViewState:
-    """Takes in the whole drive, with room for the labels."""
+    """Takes in the whole drive and the baselines, with room for the labels."""
     driven, streets = replay.drive, replay.drive.env.streets
-    seen = np.concatenate([driven.approach, driven.route, [driven.origin, driven.destination]])
+    others = replay.baseline("dijkstra").route, replay.baseline("fewest-hops").route
+    seen = np.concatenate([driven.approach, driven.route, *others, [driven.origin, driven.destination]])
     return maps.view(streets.lon[seen], streets.lat[seen], width=450, height=height - 90)
 
 
@@ -271,7 +272,7 @@ def _costs_json(agent: Agent, env: StreetTaxiEnv, passenger: int, destination: i
     most = float(cost[known].max(initial=1.0))
     stops = np.array([rgba(colour)[:3] for colour in COST_COLOURS])
     colours = np.column_stack(
-        [np.interp(cost[known], np.linspace(0, most, len(stops)), part) for part in stops.T]
+        [np.interp(cost[known], np.linspace(0, 1, len(stops)) ** 2 * most, part) for part in stops.T]
     )
     at = maps.points(np.column_stack([streets.lon, streets.lat])[known])
     rows = [

@@ -56,7 +56,6 @@ def clicked(study: Study, desk: Desk, selected: Mapping[str, list[dict[str, Any]
 
 
 def say_what_happened(study: Study, desk: Desk, mode: str) -> None:
-    place = st.empty()  # always there, so that the map keeps its position and its camera
     met = desk.met_change(study) if desk.trained_steps is None else None
     if mode == NEW_TRIP:
         text = (
@@ -65,16 +64,16 @@ def say_what_happened(study: Study, desk: Desk, mode: str) -> None:
         if desk.own_trip and desk.first_click is None and not met:
             text = "That answer needed no retraining. Click two more junctions for another trip."
     elif met:
-        with working("Training from scratch, to compare."):
-            text = _adjustment_in_words(study, met)
+        text = _adjustment_in_words(study, met)
     elif mode == CLOSE:
         text = "Click a street to close it, or a closed one to reopen it. The agent is not told of a closure."
     elif desk.closed:
         text = f"{_closed(study, desk.closed)} on this map."
     else:
         return
-    with place.container(horizontal=True, vertical_alignment="center", border=True):
-        st.markdown(text, width="stretch")
+    words, buttons = st.columns([5, 2], vertical_alignment="center")
+    words.markdown(f":material/touch_app: {text}")
+    with buttons.container(horizontal=True, vertical_alignment="center", horizontal_alignment="right"):
         if met:
             st.toggle(
                 "First drive",
@@ -115,7 +114,8 @@ def _closed(study: Study, closed: frozenset[int]) -> str:
 
 def _adjustment_in_words(study: Study, met: Adjustment) -> str:
     first, choices = met.first_drive, study.choices
-    scratch = _from_scratch(study.model("streets"), met.env, choices.settings, choices.seed)
+    with working("Training from scratch, to compare."):
+        scratch = _from_scratch(study.model("streets"), met.env, choices.settings, choices.seed)
     if met.closures_met:
         news = f"It ran into {counted(met.closures_met, 'closure')} on this drive, and corrected its memory."
     else:

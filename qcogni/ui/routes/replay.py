@@ -25,11 +25,13 @@ HEIGHT = 470
 def show_replay(study: Study, desk: Desk) -> None:
     lead = st.container(gap=None)
     methods, mode, with_costs = _choices(study, desk)
-    with st.container(gap=None), working("Driving."):
-        replay = desk.replay(study)
-        rivals = replay.rivals(study, methods)
+    # What comes and goes is kept in one container, so that the map keeps its place and its camera.
+    with st.container(gap=None):
+        with working("Driving."):
+            replay = desk.replay(study)
+            rivals = replay.rivals(study, methods)
+        live.say_what_happened(study, desk, mode)
     lead.markdown(f"**{plain(replay.outcome)}** {plain(replay.real_trip)}")
-    live.say_what_happened(study, desk, mode)
     at = desk.player.controls(len(replay.steps))
     if desk.preview and desk.preview[0] != at:
         desk.preview = None
