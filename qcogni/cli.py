@@ -3,6 +3,7 @@
 import argparse
 import importlib
 import json
+import logging
 import os
 import sys
 from collections.abc import Sequence
@@ -42,6 +43,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     module.add_arguments(parsers[argv[0]])
     parsers[argv[0]].add_argument("--json", action="store_true", help="print one JSON object")
     args = parser.parse_args(argv)
+    progress = logging.getLogger("qcogni")
+    progress.handlers = [logging.StreamHandler()]
+    progress.setLevel(logging.INFO)
     try:
         output = module.run(args)
         print(json.dumps(output.data, allow_nan=False) if args.json else output.text, flush=True)

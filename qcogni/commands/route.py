@@ -21,9 +21,13 @@ def run(args: argparse.Namespace) -> Output:
     study = study_from(args)
     env, streets = study.street_env, study.streets
     say(f"Training on {streets.name} until there is nothing left to learn ...")
-    agent, comparison = study.agent(), study.comparison()
+    agent = study.agent()
     assert agent.ending
-    verdicts = {method: comparison.verdict(method) for method in ("dijkstra", "fewest-hops")}
+    say(f"Driving {study.trips.kept:,} trips ...")
+    comparison, verdicts = study.comparison(), {}
+    for method in ("dijkstra", "fewest-hops"):
+        say(f"Comparing with {BASELINES[method]} ...")
+        verdicts[method] = comparison.verdict(method)
     lines = [
         f"{study.trips.kept:,} trips ({study.choices.data.describe_trips(study.trips)}) on {streets.name}",
         f"Q-Cogni trained for {agent.env_steps:,} steps ({agent.env_steps / streets.streets:.1f} per street) in "

@@ -1,11 +1,12 @@
 """Shortest paths by methods that are given the whole map."""
 
+import logging
 from collections.abc import Collection, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
-from scipy.sparse.csgraph import dijkstra
+from scipy.sparse.csgraph import breadth_first_order, dijkstra
 
 from qcogni.city.streets import StreetMap
 from qcogni.errors import InputError
@@ -32,7 +33,7 @@ def shortest_routes(
     if method == "a-star":
         return list(_a_star(streets, graph, origins, destinations))
     routes = [[destination] for destination in destinations.tolist()]
-    for pairs, street in _trace_back(streets, graph, origins, destinations):
+    for pairs, street in _trace_back(streets, graph, origins, destinations, method):
         for pair, junction in zip(pairs.tolist(), streets.tail[street].tolist(), strict=True):
             routes[pair].append(junction)
     return [
@@ -56,27 +57,28 @@ def shortest_metres(
             [route_metres(streets, way) for way in _a_star(streets, graph, origins, destinations)]
         )
     metres, reached = np.zeros(len(origins)), origins == destinations
-    for pairs, street in _trace_back(streets, graph, origins, destinations):
+    for pairs, street in _trace_back(streets, graph, origins, destinations, method):
         metres[pairs] += streets.length_m[street]
         reached[pairs] = True
     return np.where(reached, metres, np.nan)
 
 
-def search_from(
-    graph: csr_array, origins: Junctions
-) -> Iterator[tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.float64], NDArray[np.int32]]]:
-    """Dijkstra from each distinct origin, in batches that fit in memory.
+def batches(
+    origins: Junctions, places: int
+) -> Iterator[tuple[Junctions, NDArray[np.intp], NDArray[np.intp]]]:
+    """The distinct origins, as many at a time as can be searched from within memory.
 
-    Yields positions in ``origins``, the row that serves each, and those rows of distances and predecessors.
+    Yields those, the positions in ``origins`` that they serve, and which of them serves each.
     """
     sources, row = np.unique(origins, return_inverse=True)
-    batch = max(1, _BATCH_CELLS // graph.shape[0])
+    batch = max(1, _BATCH_CELLS // places)
     for first in range(0, len(sources), batch):
+        if first:
+            logging.getLogger(__name__).info(
+                f"  searched the map from {first:,} of {len(sources):,} junctions"
+            )
         pairs = np.flatnonzero((first <= row) & (row < first + batch))
-        distances, previous = dijkstra(
-            graph, indices=sources[first : first + batch], return_predecessors=True
-        )
-        yield pairs, row[pairs] - first, distances, previous
+        yield sources[first : first + batch], pairs, row[pairs] - first
 
 
 def streets_between(streets: StreetMap, tails: Junctions, heads: Junctions) -> NDArray[np.int64]:
@@ -98,16 +100,21 @@ def route_metres(streets: StreetMap, route: Junctions) -> float:
 def _graph(streets: StreetMap, method: str, closed: Collection[int]) -> csr_array:
     if method not in BASELINES:
         raise InputError(f"There is no baseline called {method!r}. Choose from: {', '.join(BASELINES)}.")
-    weights = np.ones(streets.streets) if method == "fewest-hops" else streets.length_m
-    weights, tail, head = (np.delete(part, list(closed)) for part in (weights, streets.tail, streets.head))
-    return csr_array((weights, (tail, head)), shape=(streets.junctions,) * 2)
+    metres, tail, head = (
+        np.delete(part, list(closed)) for part in (streets.length_m, streets.tail, streets.head)
+    )
+    return csr_array((metres, (tail, head)), shape=(streets.junctions,) * 2)
 
 
 def _trace_back(
-    streets: StreetMap, graph: csr_array, origins: Junctions, destinations: Junctions
+    streets: StreetMap, graph: csr_array, origins: Junctions, destinations: Junctions, method: str
 ) -> Iterator[tuple[NDArray[np.intp], NDArray[np.int64]]]:
     """Walk all routes backwards together. Yields the pairs that are still under way, and their next streets."""
-    for pairs, rows, _, previous in search_from(graph, origins):
+    for sources, pairs, rows in batches(origins, streets.junctions):
+        if method == "fewest-hops":  # Dijkstra with every street counting 1 is a breadth-first search
+            previous = np.array([breadth_first_order(graph, source)[1] for source in sources])
+        else:
+            previous = dijkstra(graph, indices=sources, return_predecessors=True)[1]
         here = destinations[pairs]
         while (going := previous[rows, here] >= 0).any():
             pairs, rows, here = pairs[going], rows[going], here[going]

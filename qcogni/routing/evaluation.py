@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
+from scipy.sparse.csgraph import dijkstra
 
 from qcogni.agents.agent import Agent
 from qcogni.agents.deep import DeepAgent
 from qcogni.envs.base import Exported
 from qcogni.envs.described import Described, Environment
 from qcogni.envs.world import World, draw_start
-from qcogni.routing.baselines import search_from
+from qcogni.routing.baselines import batches
 
 TIE_M = 0.1  #: two lengths, or two returns, within this of each other are equal
 _MOST_STARTS = 3000
@@ -99,8 +100,8 @@ def _shortest(
     real = tail != head
     graph = csr_array((world.cost.ravel()[real], (tail[real], head[real])), shape=(places, places))
     cost = np.empty(len(origins))
-    for legs, rows, distances, _ in search_from(graph, origins):
-        cost[legs] = distances[rows, destinations[legs]]
+    for sources, legs, rows in batches(origins, places):
+        cost[legs] = dijkstra(graph, indices=sources)[rows, destinations[legs]]
     return cost
 
 
