@@ -10,7 +10,7 @@ import msgspec
 from qcogni.commands.common import Output, add_trips, say, study_from
 from qcogni.errors import InputError
 from qcogni.experiments import records
-from qcogni.experiments.claims import UNTESTED, claims
+from qcogni.experiments.claims import OURS, UNTESTED, claims
 from qcogni.experiments.records import EXPERIMENTS, Records
 from qcogni.experiments.run import reproduce
 from qcogni.experiments.sections import SECTIONS, Rows, provenance
@@ -74,6 +74,7 @@ def _paragraphs(known: Records, rows: Sequence[Claim], wanted: set[str], notes: 
     yield from notes
     if rows:
         yield f"{tallied(rows)} {UNTESTED}" if wanted == set(EXPERIMENTS) else tallied(rows)
+        yield OURS
     for claim in rows:
         yield (
             f"- **{claim.verdict.capitalize()}** (section {claim.section}): {claim.claim}\n"

@@ -10,6 +10,10 @@ from qcogni.experiments.summary import at_the_end, cost
 from qcogni.experiments.verdicts import Claim, judge
 from qcogni.words import listed, share
 
+OURS = (
+    "Q-Cogni here is our agent. It keeps the paper's discovery and inference, and also remembers its moves and shares "
+    "them between targets. The paper's Algorithm 2, as printed, has a row of its own."
+)
 #: Claims that no run can settle.
 UNTESTED = (
     "Three claims get no verdict, because no run here can settle them: that the method is the first of its kind, "
@@ -47,7 +51,7 @@ def _learning(records: Records) -> Iterator[Claim]:
     short, long = (Lead.of(entry, best, walk=True) for entry in (ours, default))
     yield Claim(
         "3.2",
-        "The causal model saves samples overall, so also with its random walk counted.",
+        "It needs fewer samples. Here we also count the random walk, which the paper leaves out.",
         f"With a walk of {ours.walk_steps:,} steps: {short} steps than {best.label}. With the default walk of "
         f"{default.walk_steps:,}: {long}. The paper's own walk is {_PAPER_WALK:,} steps.",
         "Confirmed with fewer steps, the short walk counted; exceeded if also with the default walk.",
@@ -200,8 +204,8 @@ def _outside(found: Outside) -> Iterator[Claim]:
         yield Claim(
             "6",
             f"The method is domain-agnostic: it should also work in {contest.title}.",
-            f"Steps to get within {share(contest.tolerance)} of value iteration: {spent(ours)}, against "
-            f"{spent(theirs)} for tuned Q-learning. That is {lead} steps, or {Lead.of(ours, theirs, walk=True)} "
+            f"Steps to get within {share(contest.tolerance)} of value iteration: Q-Cogni {spent(ours)}, tuned "
+            f"Q-learning {spent(theirs)}. That is {lead} steps, or {Lead.of(ours, theirs, walk=True)} "
             f"with its walk of {ours.walk_steps:,}.",
             "Confirmed with fewer agent steps; exceeded with 3× fewer.",
             judge(lead.ratio > 1, lead.ratio >= 3),

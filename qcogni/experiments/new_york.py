@@ -20,7 +20,6 @@ from qcogni.study.study import Study
 
 TRIPS = 615
 EPISODES = 100_000
-_QUICK_EPISODES = 10_000
 #: Every reward is a cost, so a table of zeros explores by itself, and random actions only waste steps.
 _Q_LEARNING = Settings(learning_rate=1.0, epsilon=0.0, epsilon_min=0.0)
 _MOST_STEPS = 10**12  # so that only the episodes, or the memory budget, end training
@@ -42,7 +41,7 @@ def draw_trips(streets: StreetMap, loaded: Trips, seed: int) -> Trips:
 def new_york(plan: Plan) -> NewYork:
     """As in the paper, agents train once, on random trips, and then drive the drawn trips without learning."""
     study, seed = plan.study, plan.seeds[0]
-    streets, episodes = study.streets, EPISODES if plan.full else _QUICK_EPISODES
+    streets = study.streets
     drawn, taken = draw_trips(streets, study.trips, seed), min(study.trips.kept, TRIPS)
     real = 0 if study.choices.data.random_trips else taken
     anywhere, exam = StreetTaxiEnv(streets), StreetTaxiEnv(streets, drawn, seed=seed)
@@ -54,9 +53,9 @@ def new_york(plan: Plan) -> NewYork:
         plan.tell(label)
         agent.train(
             env,
-            episodes,
+            EPISODES,
             most_steps=_MOST_STEPS,
-            progress=lambda _: plan.tell(f"{label}: episode {len(agent.episodes):,} of {episodes:,}"),
+            progress=lambda _: plan.tell(f"{label}: episode {len(agent.episodes):,} of {EPISODES:,}"),
         )
         return Comparison(agent, exam)
 
@@ -81,7 +80,7 @@ def new_york(plan: Plan) -> NewYork:
         real_trips=real,
         zone_trips=int(drawn.table["drawn"][:real].sum()),
         random_pairs=TRIPS - real,
-        episodes=episodes,
+        episodes=EPISODES,
         steps=ours.agent.env_steps,
         walk_steps=DEFAULT_STEPS,
         same_graph=structure.pairs == local.structure.pairs,

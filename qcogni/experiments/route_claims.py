@@ -53,19 +53,21 @@ def scale_claims(scale: Scale) -> Iterator[Claim]:
         judge(ratio < 1),
         ("scale",),
     )
-    slowest = max(scale.grids, key=lambda grid: grid.train_seconds)
     steps = growth({grid.cells: grid.train_steps for grid in scale.grids})
-    seconds = growth(
-        {grid.cells: grid.train_seconds + grid.methods["qcogni"].query_seconds for grid in scale.grids}
+    times = [(grid.cells, grid.train_seconds + grid.methods["qcogni"].query_seconds) for grid in scale.grids]
+    # Beyond the memory budget, work moves from training to later queries, which flatters a fit over all grids.
+    powers = {grid.side: growth(dict(times[:end])) for end, grid in enumerate(scale.grids, 1) if end > 1}
+    side = max(scale.grids[1:], key=lambda grid: grid.train_seconds).side
+    beyond = f", and {powers[large.side]:.2f} with the grids that leave that to the queries" * (
+        side != large.side
     )
     yield Claim(
         "1",
         "It scales near-linearly.",
-        f"Training steps grow as the cells to the power {steps:.2f}, and the time to train and find a tour to the "
-        f"power {seconds:.2f}. Working out every target beforehand grows with their square, so training is slowest "
-        f"on {slowest.side} × {slowest.side}, at {duration(slowest.train_seconds)}.",
-        "Confirmed if both powers are at most 1.25.",
-        judge(max(steps, seconds) <= 1.25),
+        f"Training steps grow as the cells to the power {steps:.2f}. For the time to train and find a tour, the "
+        f"power is {powers[side]:.2f} up to {side} × {side}, where it works out every target beforehand{beyond}.",
+        "Confirmed if every one of these powers is at most 1.25.",
+        judge(max(steps, powers[side], powers[large.side]) <= 1.25),
         ("scale",),
     )
     optimal = min(grid.optimal_share for grid in scale.grids)

@@ -70,10 +70,11 @@ def learning(records: Records) -> Section:
         _tuning(tuned),
     ]
     seconds = listed(f"{entries[key].label} {spent(entries[key], 'cpu_seconds')}" for key in BASELINES)
+    alone, walked = (spent(ours, "cpu_seconds", walk=walk) for walk in (False, True))
     more = (
-        f"In processor time Q-Cogni takes {spent(ours, 'cpu_seconds')}, or {spent(ours, 'cpu_seconds', walk=True)} with "
-        f"discovery, against {seconds}. The verdict on the walk rests on the short one, which is enough on Taxi (see "
-        "Discovery). The default is longer so that it also serves harder environments."
+        f"In processor time Q-Cogni takes {alone}, or {walked} with discovery, against {seconds}. The verdict on "
+        "the walk rests on the short one, which is enough on Taxi (see Discovery). The default is longer so that it "
+        "also serves harder environments."
     )
     return Section([answer, more], tables, ("learning", "deep", "tuning"))
 

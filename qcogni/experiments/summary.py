@@ -1,6 +1,7 @@
 """Interquartile means over seeds, with bootstrap intervals."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -32,6 +33,11 @@ def iqm(values: ArrayLike) -> NDArray[np.float64]:
 
 def estimate(values: Sequence[float] | NDArray[np.float64]) -> Estimate:
     """The interval is the percentile bootstrap's."""
+    return _estimate(tuple(values))
+
+
+@lru_cache(maxsize=1024)  # a page asks for the same few many times
+def _estimate(values: tuple[float, ...]) -> Estimate:
     resampled = np.random.default_rng(0).choice(values, (_RESAMPLES, len(values)))
     return Estimate(float(iqm(values)), *np.percentile(iqm(resampled), [2.5, 97.5]).tolist())
 

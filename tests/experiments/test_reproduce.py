@@ -119,6 +119,7 @@ def test_quick_mode_needs_no_extra_and_repeats_the_stored_seeds(monkeypatch, cap
     monkeypatch.setattr(
         run, "RUNNERS", {name: runner._replace(quick_seeds=1) for name, runner in run.RUNNERS.items()}
     )
+    monkeypatch.setattr(run.new_york, "EPISODES", 1000)
     assert main(["reproduce", "--json"]) == 0
     printed, stored = json.loads(capsys.readouterr().out), records.stored()
     own, problems = records.load(qcogni_home / "evidence")

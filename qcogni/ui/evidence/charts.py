@@ -66,7 +66,10 @@ def steps_chart(entries: Mapping[str, Entry], colours: Mapping[str, str]) -> Dra
         tooltip=[alt.Tooltip("Learner:N"), alt.Tooltip("text:N", title="Steps")],
     )
     x = alt.X(
-        "value:Q", title="Agent steps (log scale; fewer is better)", scale=scale, axis=alt.Axis(tickCount=5)
+        "value:Q",
+        title="Agent steps (log scale; fewer is better)",
+        scale=scale,
+        axis=alt.Axis(values=[10**power for power in range(8)]),
     )
     return alt.layer(
         base.mark_circle(size=110, opacity=1).encode(x),

@@ -53,8 +53,8 @@ def controls() -> Records:
     with st.container(horizontal=True, vertical_alignment="center"):
         button(
             "Run the quick mode",
-            "About a minute, on this computer and your loaded trips. It uses fewer seeds, smaller grids and shorter "
-            "training in New York, and keeps the stored tuning and deep agents.",
+            "About a minute, on this computer and your loaded trips. It uses fewer seeds and smaller grids, and keeps "
+            "the stored tuning and deep agents. A large map takes longer.",
         )
         running = "evidence job" in st.session_state
         if (
@@ -62,15 +62,16 @@ def controls() -> Records:
             and job
         ):
             job.stop.set()
-        whose = own and st.segmented_control(
-            "Results to show",
-            [_STORED, _OWN],
-            required=True,
-            key="whose",
-            persist_state="session",
-            label_visibility="collapsed",
-            help="Stored runs came with Q-Cogni. Your runs replace them wherever you have run an experiment.",
-        )
+        whose = _STORED
+        if own:
+            whose = st.radio(
+                "Results to show",
+                [_STORED, _OWN],
+                key="whose",
+                persist_state="session",
+                horizontal=True,
+                label_visibility="collapsed",
+            )
         st.caption(
             "Showing your runs, and stored ones for what you have not run."
             if whose == _OWN

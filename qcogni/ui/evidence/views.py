@@ -3,7 +3,7 @@
 import pandas as pd
 import streamlit as st
 
-from qcogni.experiments.claims import UNTESTED, claims
+from qcogni.experiments.claims import OURS, UNTESTED, claims
 from qcogni.experiments.figures import taxi_entries
 from qcogni.experiments.records import Records
 from qcogni.experiments.sections import SECTIONS, Rows, learning, provenance
@@ -24,6 +24,7 @@ def headline(records: Records) -> None:
 
 
 def claim_rows(records: Records) -> None:
+    st.caption(OURS)
     rows = [
         {
             "The paper claims": f"{plain(claim.claim)} :gray[(§{claim.section})]",
