@@ -24,7 +24,7 @@ with page("Causal graph") as beside_title:
         exchange.require_engine(bench)
         with working("Fitting the graph."):
             structure, source, wide = bench.structure, bench.source, drawing.columns(bench) > 3
-    left, right = st.columns((2, 1) if wide else (5, 3), gap="medium")
+    left, right = st.columns((3, 1) if not source.task else (2, 1) if wide else (5, 3), gap="medium")
 
     # The graph comes first, so that nothing slower holds up the answer to a click.
     shares = tables.known_shares(bench)
@@ -33,7 +33,7 @@ with page("Causal graph") as beside_title:
     agent = AgentView(bench) if source.task else None
     headline.markdown(
         f"The graph has **{counted(len(structure.edges), 'edge')}**"
-        + (f", and earns the agent **{agent.kept()}**. " if agent else ". ")
+        + (f", and earns the agent **{agent.kept()}**. " if agent else f". {effect.causes(bench)} ")
         + "To edit it, click an edge or a variable, or drag between two."
     )
     with right:
@@ -49,10 +49,10 @@ with page("Causal graph") as beside_title:
             agent.changes()
             with st.container():
                 agent.learning()
-    with left:
-        with st.container(gap="xsmall"):
-            effect.caveats(bench)
-            tables.start_bootstrap(bench, shown=shares is not None)
+    with left, st.container(gap="xsmall"):
+        effect.caveats(bench)
+        tables.start_bootstrap(bench, shown=shares is not None)
+    with left if agent else st.container():
         tables.probability_table(bench)
 
     panels = {

@@ -10,7 +10,7 @@ from qcogni.causal.evidence import RESAMPLES, Confidence
 from qcogni.causal.structure import Structure
 from qcogni.study.knowledge import Knowledge
 from qcogni.study.sources import Source
-from qcogni.words import listed
+from qcogni.words import counted, listed
 
 #: With fewer days than this, resamples of whole days are too much alike to measure anything.
 LEAST_DAYS = 5
@@ -50,16 +50,21 @@ def likelihood(structure: Structure, source: Source) -> float:
     return evidence.held_out_log_likelihood(structure, source.patterns, held_out)
 
 
-def days_behind(edge: Pair, source: Source) -> tuple[int, str] | None:
-    """For an edge of a variable that changes only by the day: the days, and how they divide, in words."""
-    daily = _days_at_each_level(source)
+def days_behind(edge: Pair, source: Source) -> tuple[str, str] | None:
+    """For an edge of a variable that changes only by the day: the days of its rarest value, and of each."""
+    daily = {name: days for name, days in _days_at_each_level(source).items() if name in edge}
+    if not daily:
+        return None
     parts = [
         f"{source.quoted(name)} is "
-        + listed([f"“{source.levels(name)[level]}” on {days}" for level, days in sorted(daily[name].items())])
-        for name in edge
-        if name in daily
+        + listed(
+            f"“{source.levels(name)[level]}” on {counted(count, 'day')}"
+            for level, count in sorted(days.items())
+        )
+        for name, days in daily.items()
     ]
-    return (len(source.days), "; ".join(parts)) if parts else None
+    fewest = min(min(days.values()) for days in daily.values())
+    return f"{fewest} of {counted(len(source.days), 'day')}", "; ".join(parts)
 
 
 def confidence_method(knowledge: Knowledge, source: Source) -> str:

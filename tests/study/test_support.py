@@ -41,7 +41,10 @@ def test_an_edge_that_rests_on_one_day_is_found_as_often_as_that_day_is_drawn():
     assert shares["rush", "slow"] == 1
     assert shares["rain", "slow"] == pytest.approx(1 - 0.9**10, abs=0.12)
     assert evidence.bootstrap(source.patterns, source.defaults).shares(0.3)["rain", "slow"] == 1
-    assert support.days_behind(("rain", "slow"), source) == (10, "“Rain” is “no” on 9 and “yes” on 1")
+    assert support.days_behind(("rain", "slow"), source) == (
+        "1 of 10 days",
+        "“Rain” is “no” on 9 days and “yes” on 1 day",
+    )
     assert support.days_behind(("rush", "slow"), source) is None
 
 

@@ -77,7 +77,9 @@ class AgentView:
         # Where chance plays a part, a policy is optimal from every start or from hardly any.
         by_share = not task.random and not math.isnan(now.final.optimal_share)
         table = {
-            f':color[━]{{foreground="{_COLOURS[label]}"}} {label}': _scores(run, task.reward_unit, by_share)
+            f':color[━]{{foreground="{_COLOURS[label]}"}}\N{NO-BREAK SPACE}{label}': _scores(
+                run, task.reward_unit, by_share
+            )
             for label, run in runs.items()
         }
         st.table(pd.DataFrame(table), border="horizontal", alt="How well the agent learns, before and now")
@@ -151,7 +153,7 @@ def _chart(runs: tuple[tuple[str, Consequence], ...], unit: str) -> dict[str, An
     )
     for layer in chart.layer:  # the table's headings are the legend
         layer.encoding.color["legend"] = None
-    return chart.configure_axisX(grid=False).to_dict(validate=False)
+    return dict(chart.configure_axisX(grid=False).to_dict(validate=False))
 
 
 def _scores(run: Consequence, unit: str, by_share: bool) -> dict[str, str]:

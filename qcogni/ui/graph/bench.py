@@ -117,15 +117,16 @@ class Bench:
         st.fragment(_watch, run_every=_POLL_S if self._running else None)(self._running, itertools.count())
 
     def _take(self, step: Callable[[History], History]) -> None:
-        kept = self._kept
+        kept, before = self._kept, self._kept.history
         outcome: tuple[History, InputError | None]
         try:
-            after = step(kept.history)
-            edits.check(after.done[-1], kept.history.knowledge, self.source)
+            after = step(before)
+            edits.check(after.done[-1], before.knowledge, self.source)
             outcome = after, None
         except InputError as error:
-            outcome = kept.history, error
-        if kept.waiting[:1] == [step]:  # unless a newer run has overtaken this one during a slow fit
+            outcome = before, error
+        # A newer run may have overtaken this one during a slow fit, and taken the step itself.
+        if kept.history is before and kept.waiting[:1] == [step]:
             del kept.waiting[0]
             kept.history, kept.refusal = outcome
 

@@ -13,9 +13,9 @@ from qcogni.study.knowledge import Knowledge
 from qcogni.study.layout import places, positions
 from qcogni.ui.graph.bench import Bench
 from qcogni.ui.graph.curves import control_points
-from qcogni.words import counted, share
+from qcogni.words import share
 
-_COLUMN, _ROW, _BOX = 240, 58, (138, 42)
+_ROW, _BOX = 58, (138, 42)
 _LEFT, _RIGHT = 165, 95  # from the outer columns' centres to the canvas's sides: room for arcs
 _MOST_LABELS, _MOST_LIT = 14, 8  # beyond these, labels and highlights only blur the picture
 
@@ -58,7 +58,8 @@ def draw(bench: Bench, shares: Mapping[Pair, float]) -> dict[str, Any]:
         positions(Knowledge().structure(source), source), *(r.names for r in rules if r not in defaults)
     )
     spots = {name: place for name, place in places(source, bench.constraints.tiers).items() if name in shown}
-    centres = {name: (_LEFT + place.column * _COLUMN, place.row * _ROW) for name, place in spots.items()}
+    step = 240 if columns(bench) <= 3 else 205  # from one column to the next
+    centres = {name: (_LEFT + place.column * step, place.row * _ROW) for name, place in spots.items()}
     tiers = {name: tier for tier, names in enumerate(bench.constraints.tiers) for name in names}
     headings = {place.column: tiers[name] for name, place in spots.items() if name in tiers}
 
@@ -103,15 +104,17 @@ def draw(bench: Bench, shares: Mapping[Pair, float]) -> dict[str, Any]:
             background={"enabled": edge in gained, "color": _GAINED, "size": 8, "dashes": False},
             menu=_edge_menu(bench, edge, about, is_edge=edge in weights),
         )
-    usual = {"forbidden", "required", *kinds.values()}
+    usual = {"forbidden", "required", *kinds.values()} - (
+        {"raises"} if "affects" in kinds.values() else set()
+    )
     legend = [style for kind, style in _KINDS.items() if kind in usual]
     return {
         "nodes": drawing.nodes,
         "edges": drawing.edges,
         "options": _OPTIONS,
-        "width": _LEFT + (columns(bench) - 1) * _COLUMN + _RIGHT,
+        "width": _LEFT + (columns(bench) - 1) * step + _RIGHT,
         "box": _BOX,
-        "headings": [(_LEFT + column * _COLUMN, f"Tier {tier + 1}") for column, tier in headings.items()],
+        "headings": [(_LEFT + column * step, f"Tier {tier + 1}") for column, tier in headings.items()],
         "legend": legend
         + [{"legend": "gained in the last edit", "colour": _GAINED, "width": 8}] * bool(gained),
         "outcome": "sub-goal" if source.task else "outcome",
@@ -154,8 +157,8 @@ def _about(bench: Bench, edge: Pair, kind: str, weight: float | None, found: flo
         if stands_in(bench, edge, weight):
             lines.append("It stands in for another action: only one is taken at a time.")
         if days := support.days_behind(edge, bench.source):
-            labels.append(counted(days[0], "day"))
-            lines.append(f"It rests on {counted(days[0], 'day')}: {days[1]}.")
+            labels.append(days[0])
+            lines.append(f"{days[1]}.")
     return " · ".join(labels) or " ", " ".join(lines)
 
 

@@ -22,6 +22,16 @@ _DEMO = Edit(
 )
 
 
+def causes(bench: Bench) -> str:
+    """The answer for a source with no agent, in a few words so that it keeps to one line."""
+    found = {name: len(bench.structure.parents(name)) for name in bench.source.outcomes}
+    return " ".join(
+        f"It shows **{counted(number, 'direct cause') if number else 'no cause'}** "
+        f"of {plain(bench.source.quoted(name))}."
+        for name, number in found.items()
+    )
+
+
 def refusal(bench: Bench) -> None:
     error = bench.refusal
     if not error:
@@ -69,6 +79,8 @@ def caveats(bench: Bench) -> None:
     if source.task and bench.study.graph_source(bench.name) == bench.name:
         is_taxis = bench.name == bench.study.choices.graph_from
         lines.append("Training and Routes use this graph." if is_taxis else "Training in it uses this graph.")
+    elif bench.name == "trips":
+        lines.append("On the Traffic page, this graph decides which conditions count.")
     if not structure.converged:
         lines.append("The fit did not converge, so the weights are approximate.")
     if any(stands_in(bench, (edge.cause, edge.effect), edge.weight) for edge in structure.edges):

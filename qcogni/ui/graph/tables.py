@@ -65,7 +65,7 @@ def edge_table(bench: Bench, shares: Mapping[Pair, float]) -> None:
             "lost" if edge not in now else "gained" if edge not in before else "",
             "required" * required,
             "stands in for another action" * stands_in(bench, edge, now.get(edge, 0)),
-            f"rests on {counted(days[0], 'day')}: {days[1]}" if days else "",
+            days[1] if days else "",
         ]
         rows.append(
             {"Cause": source.label(edge[0]), "Effect": source.label(edge[1])}
@@ -117,10 +117,11 @@ def probability_table(bench: Bench) -> None:
     if whole:
         _table(rows, title)
     else:
-        # The answers stay in sight while the many causes scroll.
+        # A single answer stays in sight while the many causes scroll.
         pinned = {column: st.column_config.Column(pinned=True) for column in list(rows[0])[len(parents) :]}
-        height = 35 * min(len(rows) + 1, 8) + 3
-        st.dataframe(pd.DataFrame(rows), height=height, hide_index=True, column_config=pinned, alt=title)
+        st.dataframe(
+            pd.DataFrame(rows), hide_index=True, column_config=pinned if len(levels) == 2 else None, alt=title
+        )
     if unseen := totals.size - len(cells):
         st.caption(f"The other {counted(unseen, 'combination')} of its causes were {_UNSEEN}.")
 
@@ -162,7 +163,7 @@ def what_if_panel(bench: Bench) -> None:
         raise InputError("The network gives these observations no chance of occurring together.")
     watched = what_if(bench.network, evidence=seen | forced)
     rows, still = [], []
-    for name, shift in shifts.items():
+    for name, shift in sorted(shifts.items(), key=lambda item: item[0] not in source.outcomes):
         if not _differs(shift.baseline, shift.scenario) and not _differs(
             shift.baseline, watched[name].scenario
         ):
