@@ -14,7 +14,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as home, serve(home) as server, chromium() as browser:
         tab = Tab(browser.new_context(viewport={"width": 1440, "height": 900}), server.url)
         page = tab.open("Routes")
-        page.locator(".itinerary [data-pick]", has_text="Heading for the destination").nth(3).click()
+        page.locator(".itinerary [data-pick]", has_text="Heading for the destination").nth(9).click()
         _take(tab, "replay.png")
 
         tab.go("Causal graph").get_by_text("Simulated training").wait_for()
