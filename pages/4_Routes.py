@@ -36,5 +36,5 @@ with page("Routes") as beside_title:
         show_all_trips(study, desk, open_trip)
     elif view == TAXI:
         taxi_player.run(lambda: show_taxi_game(study, taxi_player))
-    else:
+    elif view == REPORT:
         offer_report(study, desk)

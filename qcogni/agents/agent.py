@@ -6,23 +6,21 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from qcogni.agents.cost_to_go import CostToGo, solve_all, solve_batch
+from qcogni.agents.cost_to_go import CostToGo, solve_all
 from qcogni.agents.gym_loop import Episode, Experience, begin, choose, play_episode, warm_up
 from qcogni.agents.learner import STATUS, Learner
 from qcogni.agents.learnt import Arrays, Progress, arrays_of, episodes_from, learner_from
-from qcogni.agents.loops import DECISION, EPISODE, PLAYED, has_settled, play_episodes, train_episodes
+from qcogni.agents.loops import EPISODE, has_settled, train_episodes
 from qcogni.agents.memory import SUCCESSORS, Memory, forget
+from qcogni.agents.playing import Batch, Playthrough, groups, play_some
 from qcogni.agents.q_table import QTable
-from qcogni.agents.settings import AGENTS, Settings
-from qcogni.agents.settings import ENDINGS as ENDINGS
-from qcogni.agents.settings import Ending as Ending
+from qcogni.agents.settings import AGENTS, Ending, Settings
 from qcogni.agents.shortcuts import Rules, Shortcuts
 from qcogni.envs.base import Exported, WorldEnv
 from qcogni.envs.described import Described, Environment
@@ -33,23 +31,6 @@ from qcogni.errors import InputError
 MOST_STEPS = 300_000_000  #: where training gives up, unless told otherwise
 _CHUNK_STEPS, _CHUNK_EPISODES = 500_000, 50_000
 _GYM_CHUNK_STEPS, _GYM_MOST_STEPS, _GYM_PATIENCE = 2000, 2_000_000, 200
-
-
-@dataclass(frozen=True, eq=False)
-class Playthrough:
-    """One episode of the greedy policy. One that loops ends with the first decision that it repeats."""
-
-    delivered: bool
-    decisions: NDArray[np.void]  #: a `DECISION` per step
-    worth: NDArray[np.float64]  #: [step, action] the values that were compared; NaN where there was none
-
-
-class Batch(NamedTuple):
-    """Episodes of the greedy policy, with the steps of all of them in a row."""
-
-    episodes: NDArray[np.void]  #: `PLAYED` records
-    decisions: NDArray[np.void]
-    worth: NDArray[np.float64]
 
 
 class Agent:
@@ -266,37 +247,21 @@ class Agent:
 
     def play(self, env: Exported, starts: NDArray[np.int64]) -> Iterator[Playthrough]:
         """Like `score`, but with every decision."""
-        for episodes, decisions, worth in self.play_batches(env, starts):
-            for episode, end in zip(episodes, np.cumsum(episodes["steps"]), strict=True):
-                steps = slice(end - episode["steps"], end)
-                if not episode["delivered"] and not self.task.random:
-                    states = np.unique(decisions[steps][["place", "goal", "context"]])
-                    steps = slice(steps.start, min(end, steps.start + len(states) + 1))
-                yield Playthrough(bool(episode["delivered"]), decisions[steps], worth[steps])
+        for batch in self.play_batches(env, starts):
+            yield from batch.playthroughs(random=self.task.random)
 
     def play_batches(
         self, env: Exported, starts: NDArray[np.int64], *, logged: bool = True, step_limit: int | None = None
     ) -> Iterator[Batch]:
-        """The greedy policy from each start in turn, in at least one batch. Memory does not grow with ``starts``."""
+        """The greedy policy from each start in turn, in at least one batch."""
         starts, rng = self._checked(env, starts), np.random.default_rng([self.seed, 3])
         world = env.world._replace(step_limit=step_limit or env.world.step_limit)
-        # Each start has two targets, and those of one group must fit in the table together.
-        size = max(1, len(starts) if self.learner.values.holds_all else self.learner.values.target.size // 2)
-        for first in range(0, max(len(starts), 1), size):
-            group = starts[first : first + size]
+        for group in groups(self.learner, starts):
             while True:
-                room = logged * (world.step_limit + min(100 * len(group), 50_000))
-                episodes, decisions = np.zeros(len(group), PLAYED), np.empty(room, DECISION)
-                worth = np.empty((room, len(self.task.actions)))
                 with self._lock:
-                    if not self.learner.values.holds_all:
-                        solve_batch(
-                            self.learner.values, self.learner.memory, group[:, 1:][group[:, 1:] != ABOARD]
-                        )
-                    played = play_episodes(world, self.learner, group, episodes, decisions, worth, rng)
-                steps = logged * int(episodes["steps"].sum())
-                yield Batch(episodes[:played], decisions[:steps], worth[:steps])
-                if not len(group := group[played:]):
+                    batch = play_some(world, self.learner, group, rng, logged=logged)
+                yield batch
+                if not len(group := group[len(batch.episodes) :]):
                     break
 
     @property

@@ -9,9 +9,10 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from qcogni.agents.agent import MOST_STEPS, Ending
+from qcogni.agents.agent import MOST_STEPS
 from qcogni.agents.deep_settings import DEEP_SETTINGS, DeepSettings, DqnSettings
 from qcogni.agents.loops import EPISODE, PLAYED
+from qcogni.agents.settings import Ending
 from qcogni.envs.described import Described, Environment
 from qcogni.envs.task import Sight, Task
 from qcogni.envs.world import Outcome, State, World, draw_start, see, step

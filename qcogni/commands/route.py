@@ -2,7 +2,7 @@
 
 import argparse
 
-from qcogni.agents.agent import ENDINGS
+from qcogni.agents.settings import ENDINGS
 from qcogni.commands.common import Output, add_graph, add_trips, say, study_from
 from qcogni.routing.baselines import BASELINES
 from qcogni.routing.drives import drive

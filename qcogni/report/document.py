@@ -9,7 +9,7 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from qcogni.agents.agent import ENDINGS
+from qcogni.agents.settings import ENDINGS
 from qcogni.errors import InputError
 from qcogni.report import figures
 from qcogni.report.render import STYLE, render

@@ -48,15 +48,15 @@ class Data:
         return cls(str(fetched.map), (str(fetched.trips),), str(fetched.zones), label=label)
 
     def load_streets(self) -> StreetMap:
-        return _streets(_stamped(self.map or str(SAMPLE_MAP), "map"))
+        return _streets(stamped(self.map or str(SAMPLE_MAP), "map"))
 
     def load_zones(self) -> Zones | None:
-        return _zones(_stamped(self.zones, "zones")) if self.zones else None
+        return _zones(stamped(self.zones, "zones")) if self.zones else None
 
     def load_trips(self, seed: int) -> Trips:
         if self.random_trips:
             return _random_trips(self.load_streets(), self.random_trips, seed=seed)
-        files = tuple(_stamped(path, "trips") for path in self.trips or [str(SAMPLE_TRIPS)])
+        files = tuple(stamped(path, "trips") for path in self.trips or [str(SAMPLE_TRIPS)])
         return _trips(self.load_streets(), files, self.load_zones(), seed)
 
     def describe_trips(self, trips: Trips) -> str:
@@ -88,10 +88,10 @@ class TripFilter:
 
 
 PAPER_DAY_ONLY = TripFilter((PAPER_DAY, PAPER_DAY))
-_Stamped = tuple[str, int, int]
+Stamped = tuple[str, int, int]
 
 
-def _stamped(path: str, kind: str) -> _Stamped:
+def stamped(path: str, kind: str) -> Stamped:
     """A cache key that changes when the file does."""
     file = existing_file(path, kind)
     return str(file), file.stat().st_mtime_ns, file.stat().st_size
@@ -102,7 +102,7 @@ def _is_project(path: str) -> bool:
 
 
 @lru_cache(maxsize=6)
-def _streets(file: _Stamped) -> StreetMap:
+def _streets(file: Stamped) -> StreetMap:
     if _is_project(file[0]):
         with snapshots.reading(file[0]) as archive:
             return snapshots.read_map(archive)
@@ -110,12 +110,12 @@ def _streets(file: _Stamped) -> StreetMap:
 
 
 @lru_cache(maxsize=2)
-def _zones(file: _Stamped) -> Zones:
+def _zones(file: Stamped) -> Zones:
     return load_zones(file[0])
 
 
 @lru_cache(maxsize=6)
-def _trips(streets: StreetMap, files: tuple[_Stamped, ...], zones: Zones | None, seed: int) -> Trips:
+def _trips(streets: StreetMap, files: tuple[Stamped, ...], zones: Zones | None, seed: int) -> Trips:
     paths = [file[0] for file in files]
     if len(paths) == 1 and _is_project(paths[0]):
         with snapshots.reading(paths[0]) as archive:

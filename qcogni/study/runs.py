@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from qcogni.agents.agent import Agent, Ending
+from qcogni.agents.agent import Agent
 from qcogni.agents.deep import DEEP_AGENTS, DeepAgent
 from qcogni.agents.loops import EPISODE
-from qcogni.agents.settings import AGENTS, Settings
+from qcogni.agents.settings import AGENTS, Ending, Settings
 from qcogni.errors import InputError
 from qcogni.routing.evaluation import Score, evaluate
 from qcogni.study.environments import ENVIRONMENTS

@@ -20,6 +20,7 @@ from qcogni.study.choices import Choices
 from qcogni.study.environments import ENVIRONMENTS, environments, game_env, street_env
 from qcogni.study.knowledge import Knowledge
 from qcogni.study.sources import Source, walk_source
+from qcogni.words import listed
 
 #: What a result rests on: for each upstream part, named as in a sentence, a text that changes when it does.
 Basis = dict[str, str]
@@ -126,8 +127,7 @@ class Study:
 
 def changed(before: Basis, now: Basis) -> str:
     """The parts that differ, as in "the map and the trips"; empty if none does."""
-    parts = [f"the {part}" for part in now if before.get(part) != now[part]]
-    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+    return listed(f"the {part}" for part in now if before.get(part) != now[part])
 
 
 @lru_cache(maxsize=32)

@@ -6,7 +6,7 @@ from qcogni.city.streets import StreetMap
 from qcogni.city.trips import Trips
 from qcogni.city.zones import Zones
 from qcogni.files import SAMPLE
-from qcogni.study.data import _Stamped, _stamped
+from qcogni.study.data import Stamped, stamped
 from qcogni.study.sources import Source
 from qcogni.traffic.conditions import LABELS
 from qcogni.traffic.districts import Districts
@@ -27,7 +27,7 @@ def trip_source(streets: StreetMap, trips: Trips, weather: str | None, zones: Zo
 def trip_records(
     streets: StreetMap, trips: Trips, weather: str | None, zones: Zones | None = None
 ) -> Records:
-    return _records(streets, trips, _stamped(weather or str(SAMPLE_WEATHER), "weather"), zones)
+    return _records(streets, trips, stamped(weather or str(SAMPLE_WEATHER), "weather"), zones)
 
 
 @lru_cache(maxsize=16)
@@ -48,7 +48,7 @@ def source_of(records: Records) -> Source:
 
 
 @lru_cache(maxsize=6)
-def _records(streets: StreetMap, trips: Trips, weather: _Stamped, zones: Zones | None) -> Records:
+def _records(streets: StreetMap, trips: Trips, weather: Stamped, zones: Zones | None) -> Records:
     return build_records(streets, trips, load_weather(weather[0]), districts_of(streets, zones))
 
 

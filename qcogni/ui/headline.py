@@ -4,7 +4,7 @@ from typing import Any
 
 import streamlit as st
 
-from qcogni.agents.agent import ENDINGS
+from qcogni.agents.settings import ENDINGS
 from qcogni.study.overview import overview
 from qcogni.ui import session
 from qcogni.ui.frame import working

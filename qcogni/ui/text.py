@@ -2,10 +2,6 @@
 
 import re
 
-from qcogni.words import counted, share
-
-__all__ = ["counted", "plain", "share"]
-
 
 def plain(text: object) -> str:
     """Escape Markdown, so that a file name, street name or note shows as it is and loads nothing."""

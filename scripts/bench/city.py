@@ -7,7 +7,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from qcogni.city.streets import METRES_PER_DEGREE, StreetMap
+from qcogni.city.streets import METRES_PER_DEGREE
 from qcogni.city.trips import METRES_PER_MILE
 from qcogni.study.data import Data
 
@@ -31,10 +31,6 @@ def city_graph(junctions: int, seed: int = 0) -> nx.MultiDiGraph:
         ways = [(u, v)] if line % 4 == 1 else [(v, u)] if line % 4 == 3 else [(u, v), (v, u)]
         graph.add_edges_from(ways, **street)
     return graph
-
-
-def generated_city(junctions: int, seed: int = 0) -> StreetMap:
-    return StreetMap.from_graph(city_graph(junctions, seed))
 
 
 def write_city(folder: Path, junctions: int, trips: int, seed: int = 0) -> Data:

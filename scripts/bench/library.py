@@ -1,8 +1,9 @@
 """The library beside its peers. Each peer's answers are checked against ours."""
 
 import random
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
+from typing import Any
 
 import gymnasium as gym
 import networkx as nx
@@ -87,7 +88,7 @@ def _queries(agent: Agent, streets: StreetMap, matrix: csr_array) -> None:
             found.append(route[::-1])
         return found
 
-    works = (
+    works: tuple[Callable[[], Any], ...] = (
         partial(routes, agent, env, origins, destinations),
         partial(ox.shortest_path, graph, origins.tolist(), destinations.tolist()),
         by_scipy,
@@ -105,7 +106,7 @@ def _queries(agent: Agent, streets: StreetMap, matrix: csr_array) -> None:
 def _features(study: Study) -> None:
     agent, env, data = study.agent(), study.street_env, study.choices.data
     start, street = State(*env.world.starts[0].tolist()), int(replay_trip(study, 0).drive.streets[0])
-    works = {
+    works: dict[str, Callable[[], Any]] = {
         "read the map": partial(load_map, data.map or SAMPLE_MAP),
         "discover and fit the causal model": partial(learn_model, env),
         "compare every trip with Dijkstra": lambda: Comparison(agent, env).verdict("dijkstra"),

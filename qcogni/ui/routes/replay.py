@@ -62,7 +62,7 @@ def _choices(study: Study, desk: Desk) -> tuple[list[str], str, bool]:
             **session.bind(
                 "trip",
                 None if desk.own_trip else desk.trip + 1,
-                lambda number: number and desk.open_trip(number - 1),
+                lambda number: desk.open_trip(number - 1) if number else None,
             ),
         )
         methods = st.multiselect(
