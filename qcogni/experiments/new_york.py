@@ -1,5 +1,7 @@
 """Section 5.3: trips on a street map, with the graph that was discovered in Taxi-v4."""
 
+import itertools
+
 import numpy as np
 import pandas as pd
 
@@ -20,6 +22,7 @@ from qcogni.study.study import Study
 
 TRIPS = 615
 EPISODES = 100_000
+_AGENTS = 4  # Q-Cogni, and three kinds of Q-learning
 #: Every reward is a cost, so a table of zeros explores by itself, and random actions only waste steps.
 _Q_LEARNING = Settings(learning_rate=1.0, epsilon=0.0, epsilon_min=0.0)
 _MOST_STEPS = 10**12  # so that only the episodes, or the memory budget, end training
@@ -49,14 +52,17 @@ def new_york(plan: Plan) -> NewYork:
     structure = learn_model(TaxiEnv(), seed=seed).network.structure
     model = fit_model(anywhere.task, structure, local.patterns)
 
+    turns = itertools.count()
+
     def trained(label: str, agent: Agent, env: StreetTaxiEnv) -> Comparison:
-        plan.tell(label)
-        agent.train(
-            env,
-            EPISODES,
-            most_steps=_MOST_STEPS,
-            progress=lambda _: plan.tell(f"{label}: episode {len(agent.episodes):,} of {EPISODES:,}"),
-        )
+        turn = next(turns)
+
+        def progress(_: Agent) -> None:
+            played = len(agent.episodes)
+            plan.tell(f"{label}: episode {played:,} of {EPISODES:,}", (turn + played / EPISODES) / _AGENTS)
+
+        progress(agent)
+        agent.train(env, EPISODES, most_steps=_MOST_STEPS, progress=progress)
         return Comparison(agent, exam)
 
     ours = trained("Q-Cogni", model.agent(seed=seed), anywhere)

@@ -133,15 +133,23 @@ def new_york_claims(city: NewYork, conditions: Conditions) -> Iterator[Claim]:
         judge(city.shortcuts_earned == city.shortcuts_possible),
         rests,
     )
-    linked = [
-        f"{cause} → {effect}".replace("_", " ") for cause, effect in conditions.edges if cause in _CONDITIONS
-    ]
     yield Claim(
         "5.3",
         "The Bayesian network can be extended to traffic and weather.",
-        f"From {counted(conditions.rows, 'real trip')}, discovery finds "
-        f"{listed(linked) or 'no effect of the time or the weather'}.",
+        found_conditions(conditions),
         "Confirmed if it finds an effect of the time or the weather.",
-        judge(bool(linked)),
+        judge(bool(_effects(conditions))),
         ("conditions",),
     )
+
+
+def found_conditions(conditions: Conditions) -> str:
+    return (
+        f"Given the time and the weather of {counted(conditions.rows, 'real trip')}, discovery finds "
+        f"{listed(_effects(conditions)) or 'no effect of either'}."
+    )
+
+
+def _effects(conditions: Conditions) -> list[str]:
+    edges = [f"{cause} → {effect}" for cause, effect in conditions.edges if cause in _CONDITIONS]
+    return [edge.replace("_", " ") for edge in edges]

@@ -72,8 +72,8 @@ def reproduce(
         first = tuning.FIRST_SEED if runner.apart else study.choices.seed
         seeds = list(range(first, first + (runner.full_seeds if full else runner.quick_seeds)))
 
-        def report(message: str, title: str = title, done: int = done) -> None:
-            tell(f"{title}: {message}", done / len(names))
+        def report(message: str, part: float = 0.0, title: str = title, done: int = done) -> None:
+            tell(f"{title}: {message}", (done + part) / len(names))
 
         report("starting")
         started, cpu_started = time.perf_counter(), time.thread_time()

@@ -18,7 +18,7 @@ from qcogni.experiments.figures import (
 )
 from qcogni.experiments.records import EXPERIMENTS, Records
 from qcogni.experiments.results import Discovery, Entry, NewYork, Outside, Scale, Tuned
-from qcogni.experiments.route_claims import fastest_search, payoff
+from qcogni.experiments.route_claims import fastest_search, found_conditions, payoff
 from qcogni.experiments.summary import at_the_end, cost, passed
 from qcogni.words import counted, listed, share
 
@@ -215,7 +215,10 @@ def new_york(records: Records) -> Section:
     ours = [
         row("Dijkstra by length", exact),
         row("Dijkstra by fewest hops", hops),
-        row("Dijkstra, as the paper reports", dict(zip(exact, ("28%", "57%", "15%", "0%"), strict=True))),
+        row(
+            "Dijkstra, as the paper reports",
+            dict(zip(exact, ("28%", "57%", "15%", "not given"), strict=True)),
+        ),
     ]
     theirs = [
         {"Learner": rival.label, "Episodes": f"{rival.episodes:,}", "Steps": f"{rival.steps:,}"}
@@ -237,6 +240,7 @@ def new_york(records: Records) -> Section:
         Table("Q-Cogni's routes", ours, note),
         Table("Q-learning's routes against Q-Cogni's", theirs, rivals_note),
     ]
+    answer.append(found_conditions(records["conditions"].result))
     return Section(answer, tables, ("new-york", "conditions"))
 
 
