@@ -114,11 +114,7 @@ def test_options_closures_and_new_trips_by_mouse(tab, opening):
     expect(
         page.get_by_text(re.compile(f"From junction {origin} to junction {destination}.*exactly as short"))
     ).to_be_visible()
-    assert (link(page)["from"], link(page)["to"], link(page).get("trip")) == (
-        str(origin),
-        str(destination),
-        None,
-    )
+    expect(page).to_have_url(re.compile(rf"\?from={origin}&to={destination}&step=1$"))
 
 
 def test_the_table_opens_a_trip_and_the_report_opens_offline(tab, tmp_path):
