@@ -143,6 +143,7 @@ def test_the_repair_demo_and_causalnex(tab, graph):
     expect(page.get_by_text("all 6 of its shortcuts")).to_be_visible()
     expect(optimal).to_have_text("100%")
 
+    # The tab is clicked before the browser has heard of the reset, so it still sends the old preset and engine.
     press(page, "Reset")
     page.get_by_role("tab", name="CausalNex").click()
     press(page, "Install CausalNex and use it")

@@ -40,6 +40,10 @@ def apply(app, action, cause, effect):
     return app
 
 
+def engine(app):
+    return next(box for box in app.selectbox if box.label == "Engine")
+
+
 def knowledge(app, source="streets"):
     return app.session_state["choices"].knowledge.get(source, Knowledge())
 
@@ -78,15 +82,24 @@ def test_a_contradiction_changes_nothing_until_the_default_is_lifted(open_page):
 
 def test_an_engine_that_is_not_installed_is_refused_and_saved_work_that_needs_it_can_leave_it(open_page):
     app = open_page("Causal graph")
-    app.selectbox("engine of streets").set_value("causalnex").run()
+    engine(app).set_value("causalnex").run()
     assert "not installed" in text(app) and app.button("install from refusal")
-    assert app.selectbox("engine of streets").value == "logistic"
+    assert engine(app).value == "logistic"
 
     saved = Knowledge(method="causalnex", added=(FORBID,))
     app = open_page("Causal graph", choices=Choices(knowledge={"streets": saved}))
     assert "not installed" in text(app) and app.button("install for saved work")
-    app.selectbox("engine of streets").set_value("logistic").run()
+    engine(app).set_value("logistic").run()
     assert not app.exception and not app.error and knowledge(app).added == (FORBID,)
+
+
+def test_a_value_that_the_browser_sent_before_a_reset_does_not_undo_it(open_page):
+    app = open_page("Causal graph")
+    chosen = engine(app).key
+    engine(app).set_value("least-squares").run()
+    assert engine(app).key == chosen  # so it keeps the keyboard's focus
+    app.button("Reset").click().run()
+    assert engine(app).key != chosen and engine(app).value == "logistic"
 
 
 def test_the_agents_can_be_given_another_sources_graph(open_page):
@@ -123,7 +136,7 @@ def test_every_panel_works_for_every_source(open_page, source):
     for tab in ("Constraints", "Edges", "What if", "Import and export", "CausalNex"):
         assert not finish(app, tab).error and not app.warning
     assert ("Steps in training" in str(app.table[-1].value)) == (source != "trips")
-    app.segmented_control(f"preset of {source}").set_value("none").run()
+    app.segmented_control[0].set_value("none").run()
     assert not app.exception and knowledge(app, source).preset == "none"
 
 

@@ -39,7 +39,7 @@ def settings(bench: Bench) -> None:
     knowledge, source = bench.knowledge, bench.source
 
     def bound(key: str, value: Any, make: Callable[..., Edit]) -> dict[str, Any]:
-        return session.bind(f"{key} of {bench.name}", value, lambda new: bench.ask(make, new))
+        return bench.bind(key, value, lambda new: bench.ask(make, new))
 
     presets = presets_for(source)
     st.segmented_control(

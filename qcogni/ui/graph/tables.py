@@ -88,11 +88,14 @@ def edge_table(bench: Bench, shares: Mapping[Pair, float]) -> None:
 def probability_table(bench: Bench) -> None:
     source, names = bench.source, bench.source.patterns.names
     key = f"table of {bench.name}"
-    if st.session_state.get(key) not in names:
-        st.session_state[key] = (*source.outcomes, *names)[0]
-    help_ = "How often each value was seen, for each combination of its causes. Clicking a variable also opens this."
-    name = st.selectbox(
-        "Probability table of", names, format_func=source.label, key=key, help=help_, width=260
+    name = next(name for name in (st.session_state.get(key), *source.outcomes, *names) if name in names)
+    st.selectbox(
+        "Probability table of",
+        names,
+        format_func=source.label,
+        help="How often each value was seen, for each combination of its causes. Clicking a variable opens this too.",
+        width=260,
+        **bench.bind("table", name, lambda new: st.session_state.update({key: new})),
     )
     parents, levels = bench.structure.parents(name), source.levels(name)
     counts = source.patterns.crosstab((*parents, name)).astype(np.int64)
