@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import count
 from typing import Any
 
 import streamlit as st
@@ -15,6 +16,7 @@ from qcogni.ui.text import plain
 
 #: The query parameter that names the tab's autosave, and so brings it back after a refresh or a restart.
 _PARAMETER = "work"
+_SERIAL = count()
 
 
 def autosave() -> Autosave:
@@ -80,9 +82,17 @@ def _store(new: Choices, kept: tuple[Run, ...]) -> None:
 
 
 def bind(key: str, value: Any, store: Callable[[Any], object]) -> dict[str, Any]:
-    """Arguments for a widget that shows ``value``, which is kept elsewhere, and hands a new one to ``store``."""
-    st.session_state[key] = value
-    return {"key": key, "on_change": lambda: store(st.session_state[key])}
+    """Arguments for a widget that shows ``value``, which is kept elsewhere, and hands a new one to ``store``.
+
+    When something else changes the value, the widget gets a new key. Otherwise a rerun that the browser sent
+    before it heard of the change would bring back the old value, as if it had been chosen.
+    """
+    keys: dict[str, str] = st.session_state.setdefault("widget keys", {})
+    if st.session_state.get(keys.setdefault(key, key), value) != value:
+        keys[key] = f"{key} {next(_SERIAL)}"
+    st.session_state[own := keys[key]] = value
+    # Streamlit still calls back for a key that is gone.
+    return {"key": own, "on_change": lambda: keys[key] == own and store(st.session_state[own])}
 
 
 def say_if_redone(page: str, basis: Basis, result: str) -> None:

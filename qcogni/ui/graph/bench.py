@@ -1,7 +1,6 @@
 """One tab's work on one source's graph: the edits that wait, their history, and slow results in the background."""
 
 import itertools
-from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -32,7 +31,6 @@ class _Kept:
     stored: Knowledge  #: what this page last found in the session's choices, or put there
     waiting: list[Callable[[History], History]] = field(default_factory=list)
     refusal: InputError | None = None
-    versions: Counter[str] = field(default_factory=Counter)
     jobs: dict[Hashable, Job[Any]] = field(default_factory=dict)
 
 
@@ -74,18 +72,8 @@ class Bench:
                 job.stop.set()
 
     def bind(self, what: str, value: Any, store: Callable[[Any], object]) -> dict[str, Any]:
-        """`session.bind`, for a value that other edits can change too.
-
-        The widget then gets a new key. Otherwise a rerun that the browser sent before it heard of the change
-        would bring back the old value, as if it had been chosen.
-        """
-        versions = self._kept.versions
-        if st.session_state.get(f"{what} of {self.name}, {versions[what]}", value) != value:
-            versions[what] += 1
-        version = versions[what]  # Streamlit still calls back for a key that is gone
-        return session.bind(
-            f"{what} of {self.name}, {version}", value, lambda new: versions[what] == version and store(new)
-        )
+        """`session.bind`, with a widget of its own for each source."""
+        return session.bind(f"{what} of {self.name}", value, store)
 
     def dismiss(self) -> None:
         self._kept.refusal = None

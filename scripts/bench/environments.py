@@ -1,4 +1,4 @@
-"""What each shortcut is worth on rainy Taxi and DoorKey: ``python -m scripts.bench_environments``.
+"""What each shortcut is worth on rainy Taxi and DoorKey: ``python -m scripts.bench.environments``.
 
 Steps are the agent's own, until its greedy policy's exact expected return first comes within 2% of value
 iteration's. It is scored between episodes, each time its steps have grown by 5%. Each seed has its own walk.

@@ -1,7 +1,7 @@
 """Our discovery against CausalNex's, side by side: speed on Taxi, and accuracy on the Asia network.
 Also the time from a click on the Causal graph page to the redrawn graph, which needs Chromium.
 
-    python -m scripts.bench_discovery [--only speed|asia|click]
+    python -m scripts.bench.discovery [--only speed|asia|click]
 
 CausalNex is installed under QCOGNI_HOME if it is not there yet. The exit status is 1 if a target is missed.
 """
