@@ -33,7 +33,7 @@ with page("Home", "Q-Cogni"):
     others = list(PAGES)[1:]
     for row in (others[:4], others[4:]):
         for column, name in zip(st.columns(4), row, strict=False):
-            with column:
+            with column.container(border=True, height="stretch", gap=None):
                 link(name)
                 st.caption(PAGES[name].purpose)
 
