@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from qcogni.ui.frame import PAGES, link, page
+from qcogni.ui.frame import PAGES, link, page, refusals
 
 with page("Home", "Q-Cogni"):
     st.markdown(
@@ -38,7 +38,7 @@ with page("Home", "Q-Cogni"):
                 st.caption(PAGES[name].purpose)
 
     # Last, and imported late, so that the rest of the page is drawn while the pipeline loads.
-    with headline:
+    with headline, refusals(way_out=True):
         from qcogni.ui.headline import show_headline
 
         show_headline()

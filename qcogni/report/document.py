@@ -64,7 +64,6 @@ def write_report(study: Study, trips: Sequence[int] | None = None, runs: Sequenc
         trips=[_trip(study, trip) for trip in trips],
         settings={"seed": choices.seed, "walk_steps": choices.walk_steps, "discovery": knowledge.method}
         | asdict(choices.settings),
-        filtered=choices.trip_filter != TripFilter(),
         command=_command(study),
         versions={package: version(package) for package in ("qcogni", "numpy", "numba", "scipy", "pyagrum")},
     )

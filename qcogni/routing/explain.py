@@ -59,6 +59,7 @@ class Step:
     rule: Rule
     options: tuple[Option, ...]
     idle: tuple[str, ...]  #: for each action that brings about a sub-goal elsewhere, why it is not taken here
+    estimated: bool = False  #: the costs are Q-values, which can be far too low for an option seldom tried
     road: str | None = None  #: consecutive steps with one road and sub-goal fold into one line
     metres: float = 0.0  #: the length of the street taken
     blocked: bool = False  #: the street turned out to be closed
@@ -97,16 +98,19 @@ class Step:
         if self.rule == Rule.WORKED:
             return f"It has reached {self.target}, and {takes} because that has worked before."
         if self.rule == Rule.EXPLORING:
-            return f"It {takes}, to try a way that it has no memory of."
+            why = "at random, to explore" if self.estimated else "heading for a way that it has no memory of"
+            return f"It {takes}, {why}."
         if chosen.cost is None:
             return f"It knows no way to {self.target} yet, so it {takes} as a guess."
-        by = " by its Q-values" if self.rule == Rule.BEST_Q else ""
-        first = f"Heading for {self.target}, it {takes}, with {amount(chosen.cost, unit)} to go{by}"
+        to_go = amount(chosen.cost, unit)
+        first = f"Heading for {self.target}, it {takes}, " + (
+            f"estimating {to_go} to go by its Q-values" if self.estimated else f"with {to_go} to go"
+        )
         if second is None:
             return f"{first}; it knows no other way from here."
         extra, worse = second.extra or 0.0, "longer" if on_street else "worse"
         verdict = "just as good" if extra <= TIE_M else f"{amount(extra, unit)} {worse}"
-        return f"{first}; the runner-up, {_in_a_sentence(second)}, is {verdict}."
+        return f"{first}; the runner-up, {_in_a_sentence(second)}, {'looks' if self.estimated else 'is'} {verdict}."
 
 
 def explain(
@@ -118,7 +122,16 @@ def explain(
     for decision, values in zip(decisions, worth, strict=True):
         place, goal, context = (int(decision[name]) for name in ("place", "goal", "context"))
         options = tuple(_options(shortcuts, env, decision, values))
-        step = Step(env.task, place, goal, context, Rule(decision["rule"]), options, idle[context])
+        step = Step(
+            env.task,
+            place,
+            goal,
+            context,
+            Rule(decision["rule"]),
+            options,
+            idle[context],
+            not shortcuts.rules.share[goal],
+        )
         street = step.chosen.street
         if isinstance(env, StreetTaxiEnv) and street is not None and step.rule != Rule.NO_WAY:
             blocked = street in env.closed
@@ -155,7 +168,7 @@ def _options(
         known, chosen = not np.isnan(worth[action]), action == decision["action"]
         if chosen:
             remark = RULES[Rule(decision["rule"])]
-        elif known:
+        elif known or decision["rule"] == Rule.EXPLORING:
             remark = ""
         else:
             remark = "Ruled out" if shortcuts.rules.pruned[context] >> action & 1 else "No way known"

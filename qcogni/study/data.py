@@ -83,6 +83,15 @@ class TripFilter:
     def for_download(cls, fetched: Fetched) -> "TripFilter":
         return PAPER_DAY_ONLY if fetched.request.paper_day and fetched.kept else cls()
 
+    @property
+    def words(self) -> str:
+        """As in "picked up on 15 Oct 2022 from 6:00 to 9:00". It is empty if all trips pass."""
+        days = [f"{day.day} {day:%b %Y}" for day in dict.fromkeys(self.dates or ())]
+        parts = [f"on {days[0]}" if len(days) == 1 else f"between {' and '.join(days)}"] if days else []
+        if self.hours != TripFilter().hours:
+            parts.append(f"from {self.hours[0]}:00 to {self.hours[1]}:00")
+        return " ".join(["picked up", *parts]) if parts else ""
+
     def apply(self, trips: Trips) -> Trips:
         return trips if self == TripFilter() else _filtered(trips, self)
 

@@ -51,6 +51,7 @@ class Replay:
     shortcuts: Shortcuts
     drive: Drive
     record: "pd.Series | None" = None  #: the trip's row, if it is one of the loaded trips
+    when: str = ""  #: opens `outcome`, if this is not what the trained agent does now
 
     @cached_property
     def steps(self) -> list[Step]:
@@ -68,11 +69,12 @@ class Replay:
         """The result in a sentence."""
         driven = self.drive
         origin, end = (junction_name(driven.env.streets, at) for at in (driven.origin, driven.destination))
+        trip = f"{self.when}, from {origin} to {end}" if self.when else f"From {origin} to {end}"
         if not driven.delivered:
-            return f"From {origin} to {end}, the trip failed: the taxi {driven.failure}."
+            return f"{trip}, the trip failed: the taxi {driven.failure}."
         extra = driven.metres - self.baseline("dijkstra").metres
         verdict = "exactly as short as" if extra <= TIE_M else f"{amount(extra)} longer than"
-        return f"From {origin} to {end}, Q-Cogni drives {amount(driven.metres)}, {verdict} Dijkstra's route."
+        return f"{trip}, Q-Cogni drives {amount(driven.metres)}, {verdict} Dijkstra's route."
 
     @property
     def real_trip(self) -> str:

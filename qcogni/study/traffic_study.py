@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from qcogni.city.streets import StreetMap
+from qcogni.city.streets import Floats, StreetMap
 from qcogni.pipeline import CausalModel
 from qcogni.routing.baselines import Junctions
 from qcogni.study.knowledge import Knowledge
@@ -157,11 +158,15 @@ def _calibration(records: Records, driver: Driver, seed: int) -> pd.DataFrame:
 @lru_cache(maxsize=8)
 def _telling_trips(times: TravelTimes) -> pd.DataFrame:
     streets, trips = times.records.streets, sample(times.records)
-    weights = [times.street_seconds(Conditions()), streets.length_m]
-    if times.by_place:
-        weights[1] = times.street_seconds(alternatives(times, Conditions())[0])
-    first, second = (route_matrix(streets, fastest_routes(streets, w, *ends(trips))) for w in weights)
-    regret = (second - first) @ weights[0]
-    if times.by_place:  # each route should be clearly the better one in its own conditions
-        regret *= (first - second) @ weights[1]
+
+    def fastest(weights: Floats) -> Any:
+        return route_matrix(streets, fastest_routes(streets, weights, *ends(trips)))
+
+    usual = times.street_seconds(Conditions())
+    first = fastest(usual)
+    regret = (fastest(streets.length_m) - first) @ usual
+    if times.by_place:  # each route should also be clearly the better one in its own conditions
+        other = times.street_seconds(alternatives(times, Conditions())[0])
+        apart = fastest(other) - first
+        regret += np.sqrt(np.abs((apart @ usual) * (apart @ other)))
     return trips.iloc[np.argsort(-regret, kind="stable")]

@@ -52,6 +52,12 @@ def against_other_conditions(
             f"Its route for {there} differs, but not because of “{LABELS[name]}”. The two are "
             f"{amount(abs(saved), 'seconds')} apart, and its timings happened to favour one."
         )
+    if changes[0] <= 0:  # nothing got worse: the new route gained more
+        return (
+            f"Q-Cogni takes another route for {here} than for {there}. Its streets now take {_more(changes[1])}, "
+            f"and those that it gives up {_more(changes[0])}. Keeping the old route would cost "
+            f"{amount(saved, 'seconds')}."
+        )
     lost = seconds - before * (1 + changes[1])
     return (
         f"Q-Cogni takes another route for {here} than for {there}. The streets that it gives up now take "

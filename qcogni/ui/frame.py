@@ -44,6 +44,10 @@ def link(name: str, label: str | None = None) -> None:
     st.page_link(PAGES[name].script, label=label or name, icon=PAGES[name].icon, query_params=work)
 
 
+def scroll_to_top() -> None:
+    st.html("<script>document.querySelector('.stMain').scrollTo(0, 0)</script>", unsafe_allow_javascript=True)
+
+
 def working(what: str) -> AbstractContextManager[object]:
     """Progress for a stage that may be slow. It shows only if the stage takes over half a second."""
     return st.spinner(

@@ -58,7 +58,10 @@ def show_headline() -> None:
             **_NOTE,
         )
         drawn = trips.table["drawn"].any() and not study.choices.data.random_trips
+        which = ", ".join(
+            filter(None, [study.choices.data.describe_trips(trips), study.choices.trip_filter.words])
+        )
         st.caption(
-            f"Computed from {plain(study.choices.data.describe_trips(trips))}, on {plain(streets.name)}. The driving "
+            f"Computed from {plain(which)}, on {plain(streets.name)}. The driving "
             f"is simulated.{' Where a record gives only zones, its ends were drawn inside them.' if drawn else ''}"
         )

@@ -125,7 +125,7 @@ def show(
         layers=list(layers),
         initial_view_state=camera,
         map_provider="carto" if st.session_state.get("basemap") else None,
-        tooltip={"text": "{tip}"},
+        tooltip={"text": "{tip}", "style": {"color": "#fff"}},
     )
     deck.picking_radius = 6
     return st.pydeck_chart(deck, key=key, height=height, alt=alt, **selection)

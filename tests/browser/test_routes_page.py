@@ -80,7 +80,9 @@ def test_options_closures_and_new_trips_by_mouse(tab, opening):
 
     first = opening.steps[0]
     label = next(
-        row for row in options(streets, first, "")[1].data if row["action"] == first.runner_up.action
+        row
+        for row in options(opening, 0, camera(opening, HEIGHT), "")[1].data
+        if row["action"] == first.runner_up.action
     )
     click_map(tab, opening, label["at"], label["offset"], until="Click for the route")
     expect(page.get_by_text(f"By {first.runner_up.label}: {amount(first.runner_up.cost)}")).to_be_visible()
@@ -100,7 +102,7 @@ def test_options_closures_and_new_trips_by_mouse(tab, opening):
     [detour] = shortest_metres(streets, *ends, closed=both_ways(streets, street))
     expect(page.get_by_text(f"drives {amount(detour)}, exactly as short as Dijkstra's")).to_be_visible()
     page.get_by_role("button", name="Reopen all").click()
-    expect(page.locator(".itinerary")).to_contain_text("to try a way that it has no memory of")
+    expect(page.locator(".itinerary")).to_contain_text("heading for a way that it has no memory of")
 
     page.get_by_role("radio", name="New trip").click()
     expect(page.get_by_text("Click a junction for the pickup")).to_be_visible()
@@ -119,6 +121,7 @@ def test_options_closures_and_new_trips_by_mouse(tab, opening):
 
 def test_the_table_opens_a_trip_and_the_report_opens_offline(tab, tmp_path):
     page = tab.open("Routes")
+    page.set_viewport_size({"width": 1366, "height": 768})
     page.get_by_role("radio", name="All trips").click()
     expect(page.get_by_text("matches the shortest route on 185 of 185 trips")).to_be_visible()
     table = tab.settle().get_by_test_id("stDataFrame")
@@ -126,7 +129,7 @@ def test_the_table_opens_a_trip_and_the_report_opens_offline(tab, tmp_path):
     page.wait_for_timeout(1000)
     table.click(position={"x": 16, "y": 82}, delay=100)
     second = replay_trip(Study(), 1)
-    expect(page.get_by_text(second.outcome)).to_be_visible()
+    expect(page.get_by_text(second.outcome)).to_be_in_viewport()
 
     page.get_by_role("radio", name="Report").click()
     with page.expect_download() as download:

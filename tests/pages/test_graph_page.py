@@ -51,7 +51,7 @@ def knowledge(app, source="streets"):
 def test_an_edit_from_the_keyboard_reaches_the_agent_and_can_be_noted_undone_and_removed(open_page):
     app = finish(open_page("Causal graph"))
     assert "**5 edges**" in text(app) and "all 6 of its shortcuts" in text(app)
-    assert ["yes", "yes", "100% (296)", "296"] in tables(app)[0]
+    assert ["yes", "yes", "100% (296 times)", "296"] in tables(app)[0]
 
     finish(apply(app, "forbid", *FORBID.names))
     assert knowledge(app).added == (FORBID,)

@@ -19,7 +19,6 @@ def test_save_start_afresh_open_and_restore(open_page):
     assert click(app, "afresh").session_state["choices"] == Choices()
     assert click(app, "open").session_state["choices"] == EDITED
     assert click(app, "afresh").session_state["choices"] == Choices()
-    app.selectbox("earlier work").select_index(0)
     assert click(app, "restore").session_state["choices"] == EDITED
 
 

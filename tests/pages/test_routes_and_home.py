@@ -3,7 +3,7 @@ import pytest
 from qcogni.causal.rules import Rule
 from qcogni.report.document import write_report
 from qcogni.study.choices import Choices
-from qcogni.study.data import SECOND_MAP, Data
+from qcogni.study.data import SECOND_MAP, Data, TripFilter
 from qcogni.study.knowledge import Knowledge
 from qcogni.study.replay import RIVALS, replay_trip
 from qcogni.study.study import Study
@@ -35,6 +35,12 @@ def test_home_computes_its_headline_from_the_current_data(open_page):
     assert "on 37 of 37 trips" in other and "not real trips" in other
 
 
+def test_pages_say_when_the_trips_are_filtered(open_page):
+    evening = Choices(trip_filter=TripFilter(hours=(18, 24)))
+    assert "picked up from 18:00 to 24:00" in text(open_page("Home", choices=evening))
+    assert "whatever the filter" in text(open_page("Traffic", choices=evening))
+
+
 def test_routes_opens_where_fewest_hops_differs_and_compares_with_each_rival(open_page):
     app = open_page("Routes")
     replay = replay_trip(Study(), app.number_input(key="trip").value - 1)
@@ -53,7 +59,8 @@ def test_the_route_improves_through_training(open_page):
     app = open_page("Routes")
     slider = app.select_slider[0]
     total = Study().agent().env_steps
-    assert "the trip failed" in text(slider.set_value(round(total / 20)).run())
+    early = text(slider.set_value(round(total / 20)).run())
+    assert f"After only {round(total / 20)} of its {total:,} steps" in early and "the trip failed" in early
     assert "exactly as short" in text(app.select_slider[0].set_value(total).run())
 
 

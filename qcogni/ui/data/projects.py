@@ -146,7 +146,9 @@ def show_earlier() -> None:
     others = ((name, saved) for name, saved in autosave.history() if name != session.autosave().name)
     labels = {
         name: f"{dt.datetime.fromtimestamp(saved.time):%d %b %H:%M:%S}: "
-        + ", ".join(_parts(saved.choices, len(saved.runs)))
+        + ", ".join(
+            [Path(saved.choices.data.map or "the sample map").name, *_parts(saved.choices, len(saved.runs))]
+        )
         for name, saved in others
     }
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -154,7 +156,7 @@ def show_earlier() -> None:
             "Autosaved",
             list(labels),
             format_func=labels.__getitem__,
-            key="earlier work" if labels else "no earlier work",
+            key=f"earlier work {next(iter(labels), '')}",  # so that it goes to the newest when there is a new one
             placeholder="None yet",
             disabled=not labels,
             help="Work from other tabs and earlier visits, newest first.",

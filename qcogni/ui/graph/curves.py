@@ -10,7 +10,10 @@ Point = tuple[float, float]
 
 _T = np.linspace(0.05, 0.95, 28)[:, None, None]
 #: Control points between two columns: how far along, and how far from the straight line.
-_ALONG, _ASIDE = (grid.ravel() for grid in np.meshgrid([0.5, 0.15, 0.85], np.arange(-16, 17) * 15.0))
+_STEPS = np.arange(-17, 18)
+_ALONG, _ASIDE = (
+    grid.ravel() for grid in np.meshgrid([0.5, 0.15, 0.85, 1.1], _STEPS * (9.0 + 1.5 * np.abs(_STEPS)))
+)
 _APART = 45  # the least distance between the control points of an edge and its reverse
 
 

@@ -112,7 +112,9 @@ def demo(bench: Bench) -> None:
                 "No sub-goal is drawn as a cause of what came before it. The Time order preset would still "
                 f"rule out {counted(len(wrong), 'edge')}."
             )
-    if knowledge.loss == "logistic" and (knowledge.preset == "none" or not bench.history.last):
+    if knowledge.loss == "logistic" and (
+        knowledge.preset == "none" or not (knowledge.added or knowledge.lifted)
+    ):
         st.button(
             "Demo: repair a wrong graph",
             "demo",

@@ -108,7 +108,7 @@ def probability_table(bench: Bench) -> None:
             for parent, level in zip(parents, cell, strict=True)
         }
         | {
-            f"Chance of {levels[level]}": f"{share(count / totals[cell])} ({count:,})"
+            f"Chance of {levels[level]}": f"{share(count / totals[cell])} ({counted(int(count), 'time')})"
             if totals[cell]
             else _UNSEEN
             for level, count in list(enumerate(counts[cell]))[len(levels) == 2 :]

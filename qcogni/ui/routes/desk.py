@@ -101,8 +101,9 @@ class Desk:
         record = None if self.own_trip else study.trips.table.iloc[self.trip]
         if self.trained_steps is not None:
             agent = agent_after(study, self.trained_steps)
-            with_passenger = start._replace(taxi=start.passenger)
-            return Replay(agent, shortcuts, next(drive(agent, study.street_env, with_passenger)), record)
+            driven = next(drive(agent, study.street_env, start._replace(taxi=start.passenger)))
+            when = f"After only {self.trained_steps:,} of its {study.agent().env_steps:,} steps of training"
+            return Replay(agent, shortcuts, driven, record, when)
         agent, env = self.known(study)
         driven = next(drive(agent, env, start))
         # A clicked trip can run into a closure that none of the loaded trips has met.
@@ -111,7 +112,7 @@ class Desk:
             agent, env = self.known(study)
             driven = next(drive(agent, env, start))
         if self.first_drive and (met := self.met_change(study)):
-            driven = met.first_drive
+            return Replay(agent, shortcuts, met.first_drive, record, "On its first drive after the change")
         return Replay(agent, shortcuts, driven, record)
 
     def known(self, study: Study) -> tuple[Agent, StreetTaxiEnv]:
@@ -137,6 +138,11 @@ def current(study: Study) -> Desk:
     elif all(before.basis[part] == basis[part] for part in ("map", "trips")):
         desk.trip, desk.own_trip = before.trip, before.own_trip
     return desk
+
+
+def pause() -> None:
+    if desk := st.session_state.get("desk"):
+        desk.player.playing = False
 
 
 def _follow_link(desk: Desk, study: Study) -> None:

@@ -10,13 +10,12 @@ import numpy as np
 import pydeck as pdk
 
 from qcogni.agents.agent import Agent
-from qcogni.city.streets import StreetMap
+from qcogni.city.streets import METRES_PER_DEGREE, StreetMap
 from qcogni.envs.streets import StreetTaxiEnv
 from qcogni.envs.world import ABOARD
 from qcogni.palette import rgba
 from qcogni.routing.baselines import Junctions
 from qcogni.routing.evaluation import TIE_M
-from qcogni.routing.explain import Step
 from qcogni.routing.lines import route_line
 from qcogni.routing.names import junction_name
 from qcogni.study.replay import Replay, Rival
@@ -60,7 +59,9 @@ def lines(name: str, streets: StreetMap, routes: Sequence[tuple[Junctions, list[
 def routes(replay: Replay, rivals: Sequence[Rival]) -> pdk.Layer:
     """Each rival is wider than the one above it, so that all show where they overlap."""
     driven = replay.drive
-    under = [(rival.route, rgba(rival.method), 8.5 + 4.5 * n) for n, rival in enumerate(rivals)]
+    under = [
+        (rival.route, rgba(rival.method, 160 if n else 255), 8.5 + 4.5 * n) for n, rival in enumerate(rivals)
+    ]
     own = [(driven.approach, rgba("qcogni", 130), 3.0), (driven.route, rgba("qcogni"), 4.0)]
     return lines("routes", driven.env.streets, [*under[::-1], *own])
 
@@ -104,20 +105,26 @@ def ends(streets: StreetMap, named: dict[str, int]) -> list[pdk.Layer]:
     ]
 
 
-def options(streets: StreetMap, step: Step, name: str) -> list[pdk.Layer]:
-    """Every way out of the junction, with its extra metres on a label that can be clicked."""
-    rows: list[dict[str, Any]] = []
+def options(replay: Replay, at: int, view: pdk.ViewState, name: str) -> list[pdk.Layer]:
+    """Every way out of the junction, with its extra metres on a label that can be clicked.
+
+    At the zoom of ``view``, the labels keep clear of each other and of the names of the trip's ends.
+    """
+    driven, step = replay.drive, replay.steps[at]
+    streets, rows = driven.env.streets, []
+    pixels_per_m = 2**view.zoom * 512 / (360 * METRES_PER_DEGREE * math.cos(math.radians(view.latitude)))
+    ends_at = (streets.xy_m[[driven.origin, driven.destination]] - streets.xy_m[step.place]) * pixels_per_m
+    taken = [(east + side, -north - 20) for east, north in ends_at.tolist() for side in (-18, 18)]
     for option in step.options:
         if option.street is None:
             continue
         east, north = streets.xy_m[streets.head[option.street]] - streets.xy_m[step.place]
         angle, reach = math.atan2(-north, east), 50
         offset = [round(reach * math.cos(angle)), round(reach * math.sin(angle))]
-        while any(
-            abs(offset[0] - x) < 58 and abs(offset[1] - y) < 20 for x, y in (row["offset"] for row in rows)
-        ):
+        while any(abs(offset[0] - x) < 58 and abs(offset[1] - y) < 21 for x, y in taken):
             reach += 8
             offset = [round(reach * math.cos(angle)), round(reach * math.sin(angle))]
+        taken.append((offset[0], offset[1]))
         extra = (
             "?" if option.extra is None else "best" if option.extra <= TIE_M else f"+{amount(option.extra)}"
         )

@@ -126,8 +126,8 @@ def _adjustment_in_words(study: Study, met: Adjustment) -> str:
     caught_up = "Catching up took" if met.settled else "It had still not caught up after"
     return (
         f"{_closed(study, first.env.closed) if first.env.closed else 'All streets are open'}. {news} {caught_up} "
-        f"**{counted(met.steps, 'step')}** ({met.first_steps:,} on this drive, {others:,} on trips that then failed). "
-        f"Training from scratch takes **{scratch}**."
+        f"**{counted(met.steps, 'step')}** ({met.first_steps:,} on this drive, {others:,} practising other trips "
+        f"that met the change). Training from scratch takes **{scratch}**."
     )
 
 

@@ -116,7 +116,7 @@ def _map(
 
     # Streamlit dims all else while something is selected, until the selection's layer has gone.
     picks = f"picks {mode} {desk.clicks}"
-    ways, labels = layers.options(streets, step, picks if mode == live.EXPLAIN else "option labels")
+    ways, labels = layers.options(replay, at, desk.camera, picks if mode == live.EXPLAIN else "option labels")
     named = {"Pickup": driven.origin, "Destination": driven.destination}
     drawn += [
         ways,

@@ -27,7 +27,7 @@ def offer_report(study: Study, desk: Desk) -> None:
         usual,
         lambda trip: f"Trip {trip + 1}",
         max_selections=MOST_TRIPS,
-        help="The first is the trip in the replay. The others show where the fewest-hops route goes wrong.",
+        help="At first, the loaded trip that you replayed last, and others where the fewest-hops route is longer.",
     )
     runs = session.runs()
     st.download_button(

@@ -46,6 +46,9 @@ def choose() -> tuple[Conditions, bool, dict[str, DeltaGenerator]]:
             (False, True),
             format_func=("The real trips", "A generated example").__getitem__,
             key="traffic generated",
+            on_change=lambda: st.session_state.update(
+                {"traffic rain": int(st.session_state["traffic generated"])}
+            ),
             persist_state="session",
             help="The example is made-up trips on the same map, in which rain slows one district. It shows what "
             "the method does when there is something to find.",
@@ -60,6 +63,8 @@ def explain(traffic: Traffic, rooms: dict[str, DeltaGenerator]) -> None:
         role, detail = effect(traffic.times, name)
         room.caption(plain(role), help=plain(detail) or None)
     said = list(remarks(traffic.records))
+    if session.choices().trip_filter.words and not traffic.records.made_up:
+        said.append("This page learns from all the loaded trips, whatever the filter on dates and hours.")
     if not traffic.times.causes.place:
         said.append("You forbade “Part of the map” as a cause of slowness, so all streets have one speed.")
     elif not traffic.times.by_place and not traffic.records.made_up:
