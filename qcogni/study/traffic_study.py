@@ -168,5 +168,5 @@ def _telling_trips(times: TravelTimes) -> pd.DataFrame:
     if times.by_place:  # each route should also be clearly the better one in its own conditions
         other = times.street_seconds(alternatives(times, Conditions())[0])
         apart = fastest(other) - first
-        regret += np.sqrt(np.abs((apart @ usual) * (apart @ other)))
+        regret = (1 + regret) * np.abs((apart @ usual) * (apart @ other))
     return trips.iloc[np.argsort(-regret, kind="stable")]
