@@ -1,6 +1,8 @@
 """Work that runs in a thread, so that the page stays responsive."""
 
 import logging
+import os
+import sys
 import threading
 from collections.abc import Callable
 from typing import Generic, TypeVar
@@ -34,6 +36,8 @@ class Job(Generic[T]):
         self.message, self.fraction = message, self.fraction if fraction is None else fraction
 
     def _run(self, work: Callable[["Job[T]"], T]) -> None:
+        if sys.platform == "linux":  # where a thread has its own priority, let pages go first
+            os.nice(10)
         try:
             self.result = work(self)
         except InputError as error:

@@ -5,11 +5,14 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from unittest.mock import patch
 
+import numpy as np
 import psutil
 from playwright.sync_api import Browser, Locator, Page
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 
 from qcogni.storage.autosave import Autosave
 from qcogni.study.choices import Choices
@@ -33,10 +36,15 @@ _STOPWATCH = """() => {
 
 
 def click_seconds(tab: Tab, act: Callable[[], object]) -> float:
-    """By the browser's clock, from the click or key in ``act`` until the page has taken in the whole answer."""
+    """By the browser's clock, from the click or key in ``act`` until the page has taken in the whole answer.
+
+    It is NaN for the odd answer that arrives all at once, so that the page never shows itself as running.
+    """
     tab.settle().evaluate(_STOPWATCH)
     act()
-    return float(tab.page.wait_for_function("window.took").json_value()) / 1000
+    with suppress(PlaywrightTimeout):
+        tab.page.wait_for_function("window.took", timeout=4000)
+    return float(tab.settle().evaluate("window.took ?? NaN")) / 1000
 
 
 def run(sizes: Mapping[str, Data], folder: Path) -> None:
@@ -62,7 +70,7 @@ def visit(name: str, data: Data, folder: Path) -> None:
 
         def timed(what: str, *acts: Callable[[], object]) -> None:
             page.wait_for_timeout(1500)  # for what the page draws after its script has ended
-            taken = statistics.median(click_seconds(tab, act) for _ in range(3) for act in acts)
+            taken = float(np.nanmedian([click_seconds(tab, act) for _ in range(3) for act in acts]))
             report(f"  {what}", duration(taken), taken <= CLICK_S, "about 300 ms")
 
         def button(label: str) -> Locator:

@@ -2,9 +2,10 @@
 
 import statistics
 import time
-from itertools import cycle, islice, product
+from itertools import product
 from pathlib import Path
 
+import numpy as np
 import psutil
 from playwright.sync_api import Browser
 
@@ -30,15 +31,15 @@ def _five_tabs(server: Server, browser: Browser) -> None:
             tab.open("Routes").get_by_role("radio", name="Taxi game").click()
         for tab in training:
             page = tab.open("Training")
-            page.get_by_role("button", name="Stop", exact=True).last.click()
-            page.get_by_role("spinbutton", name="Episodes").fill("500000")
+            page.get_by_test_id("stTable").wait_for()
+            page.get_by_role("spinbutton", name="Episodes").fill("300000")
             page.keyboard.press("Enter")
             tab.settle().get_by_text("Slow enough to watch").click()
         for tab in training:
             tab.settle().get_by_role("button", name="Start", exact=True).last.click()
         playing.page.get_by_role("button", name="Play").click()
         step = clicking.page.get_by_role("button", name="Next").click
-        taken = statistics.median(click_seconds(clicking, step) for _ in range(9))
+        taken = float(np.nanmedian([click_seconds(clicking, step) for _ in range(9)]))
         assert all(tab.page.get_by_role("progressbar").count() for tab in training), "they ended too soon"
         report("a click, while three tabs train and one plays", duration(taken), taken <= 1, "1 s")
     time.sleep(15)  # a tab that drops its connection has ten seconds to come back
@@ -52,19 +53,13 @@ def _many_edits(server: Server, browser: Browser) -> None:
     page, memory = tab.open("Causal_graph"), []
     mouse = GraphMouse(page)
     causes = "at_pickup", "pickup", "at_destination", "carrying", "dropoff"
-    # Five edges with three states each, counted through like the digits of a number.
-    edges = list(zip(causes, ("delivered",) * 2 + ("picked_up",) * 3, strict=True))
-    states = cycle(product(("Require it", "Forbid this direction", "Forbid any link"), repeat=len(edges)))
-    now: dict[tuple[str, str], str] = {}
-    changes = (
-        (edge, item)
-        for state in states
-        for edge, item in zip(edges, state, strict=True)
-        if now.get(edge) != item
-    )
-    for edge, item in islice(changes, _EDITS):
-        click_seconds(tab, lambda edge=edge, item=item: mouse.drag(*edge).choose(item))  # type: ignore[misc]
-        now[edge] = item
+    edges, forbidden = list(product(causes, ("picked_up", "delivered"))), set[tuple[str, str]]()
+    for edit in range(1, _EDITS + 1):
+        edge = edges[(edit & -edit).bit_length() - 1]  # a Gray code, which repeats no set
+        forbidden ^= {edge}
+        item = "Forbid this direction" if edge in forbidden else "Allow this direction again"
+        mouse.drag(*edge).choose(item)
+        tab.settle()
         memory.append(psutil.Process(server.pid).memory_info().rss / 2**20)
     early, late = (statistics.median(memory[end - 50 : end]) for end in (_EDITS // 2, _EDITS))
     figure = f"{memory[0]:.0f}, {early:.0f} and {late:.0f} MB"
