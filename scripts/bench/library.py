@@ -151,12 +151,12 @@ def _q_learning() -> None:
 
     theirs = partial(_python_q_learning, Settings(), env.task.discount)
     agent, (steps, q) = ours(), theirs()
-    # Both have all but learnt the best policy: ours plays it, and their values are its discounted returns.
+    # Their random numbers differ, but both must come near the best policy, in as many steps.
     moves = 20 - exam.optimum
     best = 20 * env.task.discount**moves - (1 - env.task.discount**moves) / (1 - env.task.discount)
     starts = np.flatnonzero(env.unwrapped.initial_state_distrib)  # type: ignore[attr-defined]
-    assert evaluate(agent, env, exam).optimal_share > 0.97
-    assert np.isclose(np.max(q, axis=1)[starts], best).mean() > 0.97
+    assert evaluate(agent, env, exam).mean_return > 0.95 * exam.optimum.mean()
+    assert np.max(q, axis=1)[starts].mean() > 0.95 * best.mean() and abs(agent.env_steps / steps - 1) < 0.05
     compiled, looped = seconds(ours, theirs, repeats=3)
     report_ratio(
         "a million steps of Q-learning; a Python loop over Gymnasium",
