@@ -66,7 +66,10 @@ def visit(name: str, data: Data, folder: Path) -> None:
         report("Home, with its result", duration(time.perf_counter() - started))
 
         def opened(title: str) -> None:
-            report(f"open {title}, the first time", duration(click_seconds(tab, lambda: tab.go(title))))
+            # By our clock, because a fragment of the page that is left can stop the browser's.
+            started = time.perf_counter()
+            tab.go(title)
+            report(f"open {title}, the first time, at most", duration(time.perf_counter() - started))
 
         def timed(what: str, *acts: Callable[[], object]) -> None:
             page.wait_for_timeout(1500)  # for what the page draws after its script has ended
