@@ -13,8 +13,7 @@ FOLDER = ROOT / "docs" / "images"
 def main() -> None:
     with tempfile.TemporaryDirectory() as home, serve(home) as server, chromium() as browser:
         tab = Tab(browser.new_context(viewport={"width": 1440, "height": 900}), server.url)
-        page = tab.open("Routes")
-        page.locator(".itinerary [data-pick]", has_text="Heading for the destination").nth(9).click()
+        page = tab.open("Routes?step=20")
         _take(tab, "replay.png")
 
         tab.go("Causal graph").get_by_text("Simulated training").wait_for()

@@ -31,7 +31,7 @@ def run(args: argparse.Namespace) -> Output:
     lines = [
         f"{study.trips.kept:,} trips ({study.choices.data.describe_trips(study.trips)}) on {streets.name}",
         f"Q-Cogni trained for {agent.env_steps:,} steps ({agent.env_steps / streets.streets:.1f} per street) in "
-        f"{agent.train_seconds:.2f} s, after a discovery walk of {args.steps:,}. "
+        f"{agent.train_seconds:.3f} s, after a discovery walk of {args.steps:,}. "
         f"It stopped because {ENDINGS[agent.ending]}.",
         *(
             f"Against {BASELINES[method]}: "
