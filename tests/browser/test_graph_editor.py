@@ -52,12 +52,19 @@ def test_every_kind_of_edit(tab, graph, tmp_path):
 
     shows()
     expect(graph.root).to_contain_text("bootstrap confidence")
-    spots = {name: graph.spot(name) for name in ("at_pickup", "dropoff", "picked_up", "delivered")}
+
+    def spots():
+        """From the editor's corner, because the page around it may scroll."""
+        found = [graph.spot(name) for name in ("at_pickup", "dropoff", "picked_up", "delivered")]
+        box = graph.root.bounding_box()
+        return [offset for x, y in found for offset in (x - box["x"], y - box["y"])]
+
+    before = spots()
 
     graph.click("pickup", "picked_up").choose("Forbid this direction")
     shows(tabu_edges=(("pickup", "picked_up"),))
     assert graph.edges()["exit_1", "picked_up"] == "lowers"
-    assert all(graph.spot(name) == pytest.approx(spot) for name, spot in spots.items())
+    eventually(spots, pytest.approx(before, abs=1.5))
     expect(page.get_by_text("are stand-ins")).to_be_visible()
     expect(page.get_by_text("The agent loses")).to_be_visible()
     expect(page.get_by_role("columnheader", name="Before")).to_be_visible()

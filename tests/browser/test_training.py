@@ -22,7 +22,7 @@ def server_env(tmp_path):
 def test_stop_start_overlay_and_export_with_a_users_own_environment(tab):
     page = tab.open("Training")
     start, stop = (page.locator(f".st-key-{key} button:visible") for key in ("start", "stop"))
-    chart = page.get_by_test_id("stVegaLiteChart")
+    chart = page.get_by_test_id("stVegaLiteChart").first  # during a rerun, the old one is still there
     expect(page.get_by_text("Run 1:")).to_be_visible()  # opened first, it trains with the defaults
     expect(chart).to_contain_text("Best possible")
 
@@ -53,10 +53,10 @@ def test_stop_start_overlay_and_export_with_a_users_own_environment(tab):
     tab.settle()
     start.click()
     expect(page.get_by_text(re.compile(r"Episode [\d,]+ of 300,000"))).to_be_visible()
-    page.get_by_text("Steps", exact=True).first.click()
+    tab.settle().get_by_role("radio", name="Steps", exact=True).first.click()
     expect(chart).to_contain_text("Steps (log scale)")
     stop.click()
-    expect(page.get_by_test_id("stTable")).to_contain_text("it was stopped")
+    expect(page.get_by_test_id("stTable").first).to_contain_text("it was stopped")
 
     page.reload()
     expect(page.get_by_text("Run 4:")).to_be_visible()
