@@ -7,6 +7,13 @@ import pytest
 from scripts.browser import Tab, chromium, find_chromium, serve
 
 
+def pytest_collection_modifyitems(items):
+    """While Streamlit reruns, old and new elements are briefly both there. So these tests get a second try."""
+    for item in items:
+        if "browser" in item.fixturenames:
+            item.add_marker(pytest.mark.flaky(reruns=1))
+
+
 @pytest.fixture(scope="session")
 def browser():
     if not find_chromium():

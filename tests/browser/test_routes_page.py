@@ -69,7 +69,7 @@ def test_play_pause_step_and_link(tab, opening):
     # Playing to the end stops by itself.
     page.get_by_role("radio", name="Taxi game").click()
     expect(page.locator("svg.grid")).to_be_visible()
-    page.get_by_role("radio", name="4×").click()
+    tab.settle().get_by_role("radio", name="4×").click()
     tab.settle().get_by_role("button", name="Play").click()
     expect(page.locator("tr.chosen")).to_contain_text("Try to drop off")
     expect(page.get_by_role("button", name="Play")).to_be_visible()
