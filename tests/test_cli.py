@@ -11,15 +11,9 @@ import pytest
 
 from qcogni.cli import main
 from qcogni.files import SAMPLE
+from tests.truth import TRUE_EDGES
 
 NOOTDORP = str(SAMPLE / "nootdorp.graphml")
-TRUE_EDGES = {
-    ("at_pickup", "picked_up"),
-    ("pickup", "picked_up"),
-    ("at_destination", "delivered"),
-    ("carrying", "delivered"),
-    ("dropoff", "delivered"),
-}
 
 
 @pytest.fixture

@@ -16,7 +16,6 @@ import pandas as pd
 from qcogni.agents.agent import Agent
 from qcogni.errors import InputError
 from qcogni.files import saving
-from qcogni.routing.baselines import streets_between
 from qcogni.routing.drives import drive
 from qcogni.routing.lines import route_line
 from qcogni.study.study import Study
@@ -74,7 +73,7 @@ def export_routes(study: Study, kind: str, agent: Agent | None = None) -> Iterat
         drives = drive(comparison.agent, comparison.env, comparison.starts)
         for trip, (row, driven) in enumerate(zip(_trip_rows(study), drives, strict=True)):
             route = driven.route if driven.delivered else driven.route[:0]
-            taken = streets_between(streets, route[:-1], route[1:]).tolist()
+            taken = driven.streets.tolist() if driven.delivered else []
             names = (name for name, _ in groupby(filter(None, (streets.names[street] for street in taken))))
             result = {
                 "delivered": driven.delivered,

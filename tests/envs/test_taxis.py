@@ -13,14 +13,7 @@ from qcogni.errors import InputError
 from qcogni.files import SAMPLE
 from qcogni.pipeline import default_constraints, observe
 from qcogni.study.data import SAMPLE_MAP
-
-TRUE_EDGES = {
-    ("at_pickup", "picked_up"),
-    ("pickup", "picked_up"),
-    ("at_destination", "delivered"),
-    ("carrying", "delivered"),
-    ("dropoff", "delivered"),
-}
+from tests.truth import TRUE_EDGES
 
 
 @pytest.fixture(scope="module")

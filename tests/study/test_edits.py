@@ -16,14 +16,7 @@ from qcogni.study import edits
 from qcogni.study.edits import Contradiction, Edit, History
 from qcogni.study.knowledge import PRESETS, Knowledge
 from qcogni.study.study import Study
-
-TRUE = {
-    ("at_pickup", "picked_up"),
-    ("pickup", "picked_up"),
-    ("at_destination", "delivered"),
-    ("carrying", "delivered"),
-    ("dropoff", "delivered"),
-}
+from tests.truth import TRUE_EDGES
 
 
 @pytest.fixture(scope="module")
@@ -52,7 +45,11 @@ def test_whatever_is_accepted_gives_a_dag_that_obeys_it_and_an_agent_that_delive
     actions = [*["forbid", "forbid-link", "reverse", "require"] * 2, *edits.EDGE_ACTIONS, *edits.NODE_ACTIONS]
     for _ in range(25):
         action = actions[rng.integers(len(actions))]
-        pair = sorted(TRUE)[rng.integers(5)] if rng.random() < 0.3 else rng.choice(names, 2, False).tolist()
+        pair = (
+            sorted(TRUE_EDGES)[rng.integers(5)]
+            if rng.random() < 0.3
+            else rng.choice(names, 2, False).tolist()
+        )
         try:
             chosen = pair if action in edits.EDGE_ACTIONS else pair[1:]
             edit = edits.act(knowledge, taxi, action, chosen, int(rng.integers(4)))
@@ -254,8 +251,8 @@ def test_the_repair_demo_is_real(name):
         return len(fit_model(source.task, knowledge.structure(source), source.patterns).shortcuts.earned)
 
     logistic = Knowledge(preset="none")
-    assert logistic.structure(source).pairs > TRUE and shortcuts(logistic) == 6
+    assert logistic.structure(source).pairs > TRUE_EDGES and shortcuts(logistic) == 6
     wrong = Knowledge(preset="none", method="least-squares")
-    assert not wrong.structure(source).pairs & TRUE and shortcuts(wrong) == 0
+    assert not wrong.structure(source).pairs & TRUE_EDGES and shortcuts(wrong) == 0
     repaired = after(source, ("no-children", "picked_up"), ("no-children", "delivered"), start=wrong)
-    assert repaired.structure(source).pairs > TRUE and shortcuts(repaired) == 6
+    assert repaired.structure(source).pairs > TRUE_EDGES and shortcuts(repaired) == 6
